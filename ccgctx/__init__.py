@@ -1,0 +1,1 @@
+"""Learn a CCG parser from an incomplete tag dictionary and raw text."""

@@ -1,0 +1,3 @@
+from ccgctx.cli import main
+
+main()

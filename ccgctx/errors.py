@@ -1,0 +1,25 @@
+"""The errors that a user can cause and mend."""
+
+import os
+
+
+class CcgctxError(Exception):
+    """A problem that the command line reports in one message, without a traceback."""
+
+
+class InputError(CcgctxError, ValueError):
+    """Bad input, with the file and line where they are known."""
+
+    def __init__(
+        self, reason: str, path: str | os.PathLike[str] | None = None, line: int | None = None
+    ) -> None:
+        super().__init__(reason, path, line)
+        self.reason = reason
+        self.path = path
+        self.line = line
+
+    def __str__(self) -> str:
+        place = [] if self.path is None else [os.fspath(self.path)]
+        if self.line is not None:
+            place.append(f"line {self.line}")
+        return f"{', '.join(place)}: {self.reason}" if place else self.reason

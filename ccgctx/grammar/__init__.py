@@ -1,0 +1,1 @@
+"""Categories, rules, derivations, the head rule, the dictionary and integer tables."""

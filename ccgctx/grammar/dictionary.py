@@ -1,0 +1,73 @@
+"""The tag dictionary: which categories each word is known to take."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Iterable, Iterator, Mapping
+
+from ccgctx.errors import InputError
+from ccgctx.grammar.category import Category, parse_category
+from ccgctx.limits import MAX_DICTIONARY_CATEGORIES, MAX_DICTIONARY_ENTRIES
+
+BRACKET_NAMES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"}
+
+
+def word_key(word: str) -> str:
+    """The spelling under which a word is looked up: composed accents, literal brackets."""
+    return BRACKET_NAMES.get(word) or unicodedata.normalize("NFC", word)
+
+
+class Dictionary(Mapping[str, Mapping[Category, float]]):
+    """Word -> category -> count. A count of zero means that the entry came without one."""
+
+    def __init__(
+        self, entries: Mapping[str, Iterable[Category | str] | Category | str] | None = None
+    ) -> None:
+        """Each word maps to a category, several, or a mapping from categories to counts."""
+        self._entries: dict[str, dict[Category, float]] = {}
+        self._categories: set[Category] = set()
+        self.entry_count = 0
+        self.update(entries or {})
+
+    def update(self, entries: Mapping[str, Iterable[Category | str] | Category | str]) -> None:
+        for word, listed in entries.items():
+            for category in [listed] if isinstance(listed, str | Category) else listed:
+                self.add(word, category, listed[category] if isinstance(listed, Mapping) else 0)
+
+    def add(self, word: str, category: Category | str, count: float = 0) -> None:
+        """Add an entry; the counts of a repeated one are summed."""
+        if isinstance(category, str):
+            category = parse_category(category)
+        if not 0 <= count < float("inf"):
+            raise InputError(f"the count of '{word}' must be a number, zero or more")
+        listed = self._entries.setdefault(word_key(word), {})
+        self.entry_count += category not in listed
+        listed[category] = listed.get(category, 0) + count
+        self._categories.add(category)
+        if self.entry_count > MAX_DICTIONARY_ENTRIES:
+            raise InputError(f"the dictionary has over {MAX_DICTIONARY_ENTRIES:,} entries")
+        if len(self._categories) > MAX_DICTIONARY_CATEGORIES:
+            raise InputError(f"the dictionary has over {MAX_DICTIONARY_CATEGORIES:,} categories")
+
+    @property
+    def categories(self) -> list[Category]:
+        return sorted(self._categories)
+
+    def find(self, word: str) -> str | None:
+        """The dictionary's spelling of `word`, trying its other casings; `None` if unknown."""
+        key = word_key(word)
+        if key in self._entries:
+            return key
+        for casing in (key.lower(), key.capitalize(), key.upper()):
+            if casing in self._entries:
+                return casing
+        return None
+
+    def __getitem__(self, word: str) -> Mapping[Category, float]:
+        return self._entries[word_key(word)]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._entries)
+
+    def __len__(self) -> int:
+        return len(self._entries)

@@ -1,0 +1,1 @@
+"""Priors, parameters, the context model and the sweep loop."""
