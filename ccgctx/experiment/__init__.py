@@ -1,0 +1,1 @@
+"""Grids of runs, with their tables and plots."""
