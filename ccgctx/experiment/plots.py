@@ -2,11 +2,13 @@
 
 from collections.abc import Mapping
 from pathlib import Path
+from typing import TypeVar
 
 from ccgctx.errors import CcgctxError
 from ccgctx.experiment.tables import Estimate
 from ccgctx.files import StrPath, atomic_write
 
+Position = TypeVar("Position", bound=float)
 _MARKERS = "osD^vP"
 
 
@@ -15,7 +17,7 @@ class PlotUnavailableError(CcgctxError):
 
 
 def plot_curves(
-    curves: Mapping[str, Mapping[int, Estimate]] | Mapping[str, Mapping[float, Estimate]],
+    curves: Mapping[str, Mapping[Position, Estimate]],
     path: StrPath,
     *,
     x_label: str,

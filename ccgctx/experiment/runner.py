@@ -10,7 +10,7 @@ from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
 from contextlib import closing, contextmanager
 from functools import partial
-from importlib.metadata import version
+from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
@@ -73,7 +73,8 @@ def _cell_paths(
     # Cells share their large arguments, so each object is digested once.
     values = {id(value): value for arguments in cells.values() for value in arguments.values()}
     digests = {identity: _digest(value) for identity, value in values.items()}
-    code = [function.__module__, function.__qualname__, version("ccgctx")]
+    versions = sorted({installed.version for installed in distributions(name="ccgctx")})
+    code = [function.__module__, function.__qualname__, versions]
     paths = {}
     for name, arguments in cells.items():
         inputs = {key: digests[id(arguments[key])] for key in sorted(arguments)}
@@ -83,18 +84,24 @@ def _cell_paths(
 
 
 def _digest(value: object) -> str:
-    return hashlib.sha256(json.dumps(value, default=_as_json).encode()).hexdigest()
+    return hashlib.sha256(json.dumps(_as_json(value)).encode()).hexdigest()
 
 
 def _as_json(value: object) -> object:
+    if isinstance(value, str | int | float | None):
+        return value
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
     if isinstance(value, Category):
         return str(value)
     if isinstance(value, Mapping):
-        return list(value.items())
+        return {"items": _as_json(list(value.items()))}
     if isinstance(value, set | frozenset):
         return sorted(map(_digest, value))
     if dataclasses.is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
+        return {
+            part.name: _as_json(getattr(value, part.name)) for part in dataclasses.fields(value)
+        }
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError(f"a cell's arguments must be plain data, not {type(value).__name__}")
