@@ -1,20 +1,23 @@
 """Reading numbered lines and writing atomically."""
 
 import gzip
+import io
+import itertools
 import os
 import re
 import secrets
 import sys
 import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import BinaryIO, TextIO
+from typing import BinaryIO, TextIO, TypeVar
 
 from ccgctx.errors import InputError
 from ccgctx.limits import MAX_LINE_CHARACTERS
 
 StrPath = str | os.PathLike[str]
+Item = TypeVar("Item")
 
 # What `surrogateescape` makes of a bad byte, and the NULs of UTF-16 read as UTF-8.
 _UNDECODED = re.compile("[\udc80-\udcff\0]")
@@ -48,6 +51,45 @@ def read_lines(path: StrPath | None, encoding: str = "utf-8") -> Iterator[tuple[
         raise InputError(getattr(error, "strerror", None) or str(error), name) from error
 
 
+class Lines:
+    """A file's lines, for a reader that leaves it to `located` to say where an error is."""
+
+    def __init__(self, path: StrPath | None, encoding: str = "utf-8") -> None:
+        self.name = display_name(path)
+        self.number = 0
+        """The number of the line last read."""
+        self._numbered = read_lines(path, encoding)
+
+    def __iter__(self) -> Iterator[str]:
+        for self.number, line in self._numbered:
+            yield line
+
+    def peek(self, count: int) -> list[str]:
+        """The next lines, which are still to be read."""
+        ahead = list(itertools.islice(self._numbered, count))
+        self._numbered = itertools.chain(ahead, self._numbered)
+        return [line for _, line in ahead]
+
+    @contextmanager
+    def located(self) -> Iterator[None]:
+        """Give an error that names no file this file and, unless it names one, the last line."""
+        try:
+            yield
+        except InputError as error:
+            if error.path is not None:
+                raise
+            raise InputError(error.reason, self.name, error.line or self.number or None) from error
+
+
+def parse_file(
+    path: StrPath | None, parse: Callable[[Lines], Iterator[Item]], encoding: str = "utf-8"
+) -> Iterator[Item]:
+    """What `parse` makes of a file's lines, with the file and line added to its errors."""
+    lines = Lines(path, encoding)
+    with lines.located():
+        yield from parse(lines)
+
+
 def _wrong_encoding(encoding: str) -> str:
     return f"not {encoding} text; save it as UTF-8, or name its encoding with --encoding"
 
@@ -76,6 +118,26 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+@contextmanager
+def text_output(path: StrPath | None, inputs: Iterable[StrPath | None] = ()) -> Iterator[TextIO]:
+    """Standard output for `None`; otherwise an atomic UTF-8 file, compressed if named `.gz`.
+
+    Refuses to replace any of `inputs`.
+    """
+    if path is None:
+        yield sys.stdout
+        return
+    if any(source and Path(source).resolve() == Path(path).resolve() for source in inputs):
+        raise InputError("this is an input file; write to another", path)
+    with atomic_write(path) as binary, ExitStack() as stack:
+        target: BinaryIO | gzip.GzipFile = binary
+        if Path(path).suffix == ".gz":
+            target = stack.enter_context(gzip.GzipFile("", "wb", fileobj=binary, mtime=0))
+        stream = io.TextIOWrapper(target, encoding="utf-8", newline="")
+        stack.callback(stream.detach)  # flushes, and leaves the closing to `atomic_write`
+        yield stream
 
 
 def check_writable(path: StrPath) -> None:

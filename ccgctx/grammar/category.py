@@ -13,6 +13,9 @@ from ccgctx.limits import MAX_CATEGORY_CHARACTERS, MAX_CATEGORY_DEPTH
 FORWARD = "/"
 BACKWARD = "\\"
 
+MARK_NAMES = {"COMMA": ",", "PERIOD": ".", "COLON": ":", "SEMI": ";", "SEMICOLON": ";"}
+"""How Prolog files spell the punctuation categories."""
+
 _PUNCTUATION_NAMES = frozenset({"LRB", "RRB", "LQU", "RQU", "PUNCT"})
 _interned: dict[str, Category] = {}
 
@@ -131,7 +134,7 @@ _TOKEN = re.compile(
     r"\s*(?:(?P<slash>[/\\])|(?P<open>\()|(?P<close>\))"
     r"|(?P<name>-[LR]RB-|[^\W_][\w-]*)"
     r"(?::(?P<prolog_feature>\w+)|\s*\[\s*(?!conj\s*\])(?P<feature>[\w=,+-]+)\s*\])?"
-    r"|(?P<mark>[^\w\s()/\\\[\]{}]+))" + _INDEX
+    r"|(?P<mark>[^\w\s()/\\\[\]{}<>|]+))" + _INDEX
 )
 _CONJUNCT = re.compile(r"\[\s*conj\s*\]\s*$")
 _NO_FEATURE = re.compile(r"nb|X|_\w*")
@@ -186,6 +189,8 @@ def _atom(token: re.Match[str]) -> Atom:
         return Atom(token["mark"])
     name = token["name"].strip("-").upper()
     feature = token["feature"] or token["prolog_feature"] or ""
+    if name in MARK_NAMES:
+        return Atom(MARK_NAMES[name])
     return Atom(
         "conj" if name == "CONJ" else name,
         "" if _NO_FEATURE.fullmatch(feature) else feature.lower(),

@@ -3,13 +3,20 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
-from typing import Literal, TypeVar
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
-from ccgctx.grammar.category import Category
+from ccgctx.grammar.category import Category, Functor, unifies
 from ccgctx.grammar.heads import explain
+from ccgctx.limits import MAX_DERIVATION_DEPTH
+
+if TYPE_CHECKING:
+    import nltk
 
 Value = TypeVar("Value")
+
+TOO_DEEP = f"the derivation is more than {MAX_DERIVATION_DEPTH:,} nodes deep"
 
 
 @dataclass(slots=True, eq=False, repr=False)
@@ -51,10 +58,18 @@ class Derivation:
 
     def heads(self) -> list[int]:
         """Each word's head by the head rule, counting words from 1; the root has 0."""
+        return self.columns()[2]
+
+    def columns(self) -> tuple[list[str], list[Category], list[int]]:
+        """The words, supertags and heads, in one pass."""
+        words: list[str] = []
+        supertags: list[Category] = []
         heads: list[int] = []
         open_heads: list[int] = []
         for node in self.nodes():
             if not node.children:
+                words.append(node.word)
+                supertags.append(node.category)
                 heads.append(0)
                 open_heads.append(len(heads))
             elif len(node.children) == 2:
@@ -62,7 +77,51 @@ class Derivation:
                 head_side = explain(node.category, left.category, right.category).head
                 dependent = open_heads.pop(-1 - head_side)
                 heads[dependent - 1] = open_heads[-1]
-        return heads
+        return words, supertags, heads
+
+    @property
+    def rule(self) -> str:
+        """`lex` for a leaf; `tr` (type-raising) or `lx` for one child; else as `heads.Step`."""
+        if len(self.children) == 2:
+            left, right = self.children
+            return explain(self.category, left.category, right.category).rule
+        if not self.children:
+            return "lex"
+        return "tr" if _raises(self.category, self.children[0].category) else "lx"
+
+    def to_nltk(self) -> nltk.Tree:
+        """An `nltk.Tree` whose labels are the categories' text and whose leaves are the words."""
+        from nltk.tree import Tree
+
+        return self.fold(lambda node, trees: Tree(node.category.text, list(trees) or [node.word]))
+
+    def to_dependency_graph(self) -> nltk.DependencyGraph:
+        """An `nltk.DependencyGraph` by the head rule, with supertags as tags."""
+        from nltk.parse.dependencygraph import DependencyGraph
+
+        graph = DependencyGraph()
+        for address, (word, tag, head) in enumerate(zip(*self.columns(), strict=True), 1):
+            relation = "dep" if head else "ROOT"
+            graph.nodes[address].update(
+                address=address, word=word, tag=tag.text, ctag=tag.text, head=head, rel=relation
+            )
+            graph.nodes[head]["deps"][relation].append(address)
+        graph.root = graph.nodes[graph.nodes[0]["deps"]["ROOT"][0]]
+        graph.top_relation_label = "ROOT"
+        return graph
+
+    def _repr_html_(self) -> str:
+        from ccgctx.formats.html import draw_fragment
+
+        return draw_fragment(self)
+
+    def __str__(self) -> str:
+        from ccgctx.formats.text import draw_text
+
+        return draw_text(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unflatten, (self._flat(),)
 
     def _flat(self) -> tuple[tuple[Category, int, str], ...]:
         return tuple((node.category, len(node.children), node.word) for node in self.nodes())
@@ -75,6 +134,24 @@ class Derivation:
 
     def __repr__(self) -> str:
         return f"<Derivation {self.category}: {' '.join(self.words())}>"
+
+
+@lru_cache(maxsize=4096)
+def _raises(parent: Category, child: Category) -> bool:
+    return (
+        isinstance(parent, Functor)
+        and isinstance(parent.argument, Functor)
+        and parent.is_type_raised
+        and unifies(parent.argument.argument, child)
+    )
+
+
+def _unflatten(flat: Sequence[tuple[Category, int, str]]) -> Derivation:
+    built: list[Derivation] = []
+    for category, child_count, word in flat:
+        first_child = len(built) - child_count
+        built[first_child:] = [Derivation(category, tuple(built[first_child:]), word)]
+    return built[0]
 
 
 Fallback = Literal["deletion", "fragments"]
@@ -93,3 +170,10 @@ class Analysis:
     """How the parser backed off, if the grammar could not derive the sentence."""
     rank: int = 1
     """Place in the sentence's n-best list."""
+    line: int | None = field(default=None, compare=False, repr=False)
+    """Where a reader found it."""
+
+    def _repr_html_(self) -> str:
+        from ccgctx.formats.html import draw_fragment
+
+        return draw_fragment(self)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 
@@ -12,9 +13,27 @@ from ccgctx.limits import MAX_DICTIONARY_CATEGORIES, MAX_DICTIONARY_ENTRIES
 BRACKET_NAMES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"}
 
 
+JOINER = "~"
+"""Stands for a space inside a word, as in the Parallel Meaning Bank's `New~York`."""
+STRAIGHT_QUOTES = str.maketrans("‘’ʼ“”„", "'''" + '"' * 3)
+
+_SPACES = re.compile(r"\s+")
+
+
+def without_spaces(word: str) -> str:
+    return _SPACES.sub(JOINER, word)
+
+
 def word_key(word: str) -> str:
-    """The spelling under which a word is looked up: composed accents, literal brackets."""
-    return BRACKET_NAMES.get(word) or unicodedata.normalize("NFC", word)
+    """The spelling under which a word is looked up: composed accents, literal brackets, `~`."""
+    if not word.isalnum():
+        word = BRACKET_NAMES.get(word) or without_spaces(word)
+    return unicodedata.normalize("NFC", word)
+
+
+def loose_key(key: str) -> str:
+    """What the spellings of a word share, whatever their case and the shape of their quotes."""
+    return key.casefold() if key.isascii() else key.translate(STRAIGHT_QUOTES).casefold()
 
 
 class Dictionary(Mapping[str, Mapping[Category, float]]):
@@ -26,6 +45,7 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         """Each word maps to a category, several, or a mapping from categories to counts."""
         self._entries: dict[str, dict[Category, float]] = {}
         self._categories: set[Category] = set()
+        self._by_loose_key: dict[str, str] | None = None
         self.entry_count = 0
         self.update(entries or {})
 
@@ -44,6 +64,7 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         self.entry_count += category not in listed
         listed[category] = listed.get(category, 0) + count
         self._categories.add(category)
+        self._by_loose_key = None
         if self.entry_count > MAX_DICTIONARY_ENTRIES:
             raise InputError(f"the dictionary has over {MAX_DICTIONARY_ENTRIES:,} entries")
         if len(self._categories) > MAX_DICTIONARY_CATEGORIES:
@@ -54,17 +75,23 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         return sorted(self._categories)
 
     def find(self, word: str) -> str | None:
-        """The dictionary's spelling of `word`, trying its other casings; `None` if unknown."""
+        """The dictionary's spelling of `word`, trying other casings and quotes; `None` if unknown."""
         key = word_key(word)
         if key in self._entries:
             return key
-        for casing in (key.lower(), key.capitalize(), key.upper()):
-            if casing in self._entries:
-                return casing
-        return None
+        if self._by_loose_key is None:
+            # Of several spellings the greatest wins: lower case, then capitalised, then capitals.
+            self._by_loose_key = {loose_key(word): word for word in sorted(self._entries)}
+        loose = self._by_loose_key.get(loose_key(key))
+        if loose and (straight := key.translate(STRAIGHT_QUOTES)) in self._entries:
+            return straight
+        return loose
 
     def __getitem__(self, word: str) -> Mapping[Category, float]:
         return self._entries[word_key(word)]
+
+    def __contains__(self, word: object) -> bool:
+        return isinstance(word, str) and word_key(word) in self._entries
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._entries)

@@ -1,0 +1,90 @@
+"""`dictionary` and `convert`."""
+
+from collections import Counter
+
+import click
+
+from ccgctx.cli.common import encoding_option
+from ccgctx.files import text_output
+from ccgctx.formats import (
+    OUTPUT_FORMATS,
+    TREEBANK_FORMATS,
+    extract_dictionary,
+    read_supertagged,
+    read_treebank,
+    write_analyses,
+    write_dictionary,
+)
+
+_input_format_option = click.option(
+    "--input-format",
+    type=click.Choice(TREEBANK_FORMATS),
+    help="Format of the input.  [default: by its name or first lines]",
+)
+_output_option = click.option(
+    "-o", "--output", metavar="FILE", help="Where to write.  [default: standard output]"
+)
+
+
+@click.command()
+@click.argument("treebanks", metavar="TREEBANK...", nargs=-1, required=True)
+@click.option(
+    "--tokens",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Stop after the sentence that reaches N tokens.",
+)
+@click.option("--counts", is_flag=True, help="Add a column with each entry's frequency.")
+@_output_option
+@_input_format_option
+@encoding_option
+def dictionary(
+    treebanks: tuple[str, ...],
+    tokens: int | None,
+    counts: bool,
+    output: str | None,
+    input_format: str | None,
+    encoding: str,
+) -> None:
+    """Make a tag dictionary from treebank files or folders."""
+    left_out: Counter[str] = Counter()
+    paths = [None if path == "-" else path for path in treebanks]
+    sentences = read_supertagged(*paths, format=input_format, encoding=encoding, left_out=left_out)
+    with text_output(output, inputs=paths) as stream:
+        entries = extract_dictionary(sentences, tokens, counts=counts)
+        write_dictionary(entries, stream)
+    _report(left_out)
+    click.echo(
+        f"{len(entries):,} words, {entries.entry_count:,} entries, "
+        f"{len(entries.categories):,} categories",
+        err=True,
+    )
+
+
+@click.command()
+@click.argument("file", default="-")
+@click.option(
+    "--format",
+    "output_format",
+    type=click.Choice(OUTPUT_FORMATS),
+    default="text",
+    show_default=True,
+    help="Format of the output.",
+)
+@_output_option
+@_input_format_option
+@encoding_option
+def convert(
+    file: str, output_format: str, output: str | None, input_format: str | None, encoding: str
+) -> None:
+    """Write a treebank file or folder in another format. CoNLL-U in gives derivations."""
+    left_out: Counter[str] = Counter()
+    path = None if file == "-" else file
+    with text_output(output, inputs=[path]) as stream:
+        write_analyses(read_treebank(path, input_format, encoding, left_out), stream, output_format)
+    _report(left_out)
+
+
+def _report(left_out: Counter[str]) -> None:
+    for reason, count in left_out.most_common():
+        click.echo(f"Left out {count:,} sentence{'s' * (count != 1)}: {reason}", err=True)

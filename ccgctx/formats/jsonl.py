@@ -1,0 +1,116 @@
+"""JSON Lines. The derivation is a flat list of spans, so no JSON reader's nesting limit is met."""
+
+import json
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from json.encoder import encode_basestring
+from typing import Any
+
+from ccgctx.errors import InputError
+from ccgctx.files import Lines
+from ccgctx.formats.header import make_header
+from ccgctx.grammar.category import Category, parse_category
+from ccgctx.grammar.derivation import TOO_DEEP, Analysis, Derivation
+from ccgctx.grammar.heads import explain
+from ccgctx.limits import MAX_DERIVATION_DEPTH
+
+_NOT_A_TREE = "the branches must form one binary tree over the words, children before parents"
+# Valid in a JSON string, but some readers would end the line there.
+_LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
+
+
+def parse_jsonl(lines: Lines) -> Iterator[Analysis]:
+    for line in lines:
+        if not line.strip():
+            continue
+        try:
+            record = json.loads(line)
+            derivation = _derivation(record["words"], record["supertags"], record["branches"])
+        except InputError:
+            raise
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"not JSON: {getattr(error, 'msg', error)}") from error
+        except (AttributeError, LookupError, TypeError) as error:
+            raise InputError("expected the lists words, supertags and branches") from error
+        header = make_header(
+            str(record.get("id", lines.number)),
+            record.get("score"),
+            record.get("fallback"),
+            record.get("rank", 1),
+        )
+        yield Analysis(derivation, *header, lines.number)
+
+
+def _derivation(words: list[str], supertags: list[str], branches: list[Any]) -> Derivation:
+    if not isinstance(words, list) or len(words) != len(supertags):
+        raise InputError("expected one supertag for each word")
+    if not all(word.strip().encode() for word in words):
+        raise InputError("a word is empty")
+    # Where each finished subtree starts -> the subtree, its end and its depth.
+    subtrees = {
+        start: (Derivation(parse_category(tag), (), word), start + 1, 0)
+        for start, (word, tag) in enumerate(zip(words, supertags, strict=True))
+    }
+    for branch in branches:
+        start, end = branch["start"], branch["end"]
+        if start not in subtrees:
+            raise InputError(_NOT_A_TREE)
+        parts = [subtrees[start]]
+        if parts[0][1] != end and parts[0][1] in subtrees:
+            parts.append(subtrees.pop(parts[0][1]))
+        if parts[-1][1] != end:
+            raise InputError(_NOT_A_TREE)
+        depth = 1 + max(part[2] for part in parts)
+        if depth > MAX_DERIVATION_DEPTH:
+            raise InputError(TOO_DEEP)
+        node = Derivation(parse_category(branch["category"]), tuple(part[0] for part in parts))
+        subtrees[start] = node, end, depth
+    if len(subtrees) != 1:
+        raise InputError(_NOT_A_TREE)
+    return subtrees[0][0]
+
+
+@lru_cache(maxsize=65_536)
+def _quoted(category: Category) -> str:
+    return encode_basestring(category.text)
+
+
+def format_jsonl(analysis: Analysis) -> str:
+    # Joined here because `json.dumps` of a dictionary for each branch takes longer than parsing.
+    words: list[str] = []
+    supertags: list[str] = []
+    heads: list[int] = []
+    branches: list[str] = []
+    starts: list[int] = []
+    open_heads: list[int] = []
+    for node in analysis.derivation.nodes():
+        if not node.children:
+            starts.append(len(words))
+            open_heads.append(len(words))
+            words.append(encode_basestring(node.word))
+            supertags.append(_quoted(node.category))
+            heads.append(0)
+            continue
+        if len(node.children) == 1:
+            rule = node.rule
+        else:
+            left, right = node.children
+            rule, head_side = explain(node.category, left.category, right.category)
+            dependent = open_heads.pop(-1 - head_side)
+            heads[dependent] = open_heads[-1] + 1
+            starts.pop()
+        branches.append(
+            f'{{"category": {_quoted(node.category)}, "rule": "{rule}", '
+            f'"start": {starts[-1]}, "end": {len(words)}}}'
+        )
+    score = analysis.score
+    fallback = f'"{analysis.fallback}"' if analysis.fallback else "null"
+    text = (
+        f'{{"id": {encode_basestring(analysis.id)}, "rank": {analysis.rank}, '
+        f'"score": {"null" if score is None or not math.isfinite(score) else f"{score:.4f}"}, '
+        f'"fallback": {fallback}, "words": [{", ".join(words)}], '
+        f'"supertags": [{", ".join(supertags)}], "heads": {heads}, '
+        f'"branches": [{", ".join(branches)}]}}'
+    )
+    return (text if text.isascii() or text.isprintable() else text.translate(_LINE_BREAKS)) + "\n"

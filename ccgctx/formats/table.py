@@ -1,0 +1,326 @@
+"""Dictionaries as tables: typed, written by other tools, or saved from a spreadsheet."""
+
+import csv
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
+from typing import NamedTuple, TextIO
+
+from ccgctx.errors import InputError
+from ccgctx.files import Lines
+from ccgctx.grammar.category import CONJ, Category, parse_category
+from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.limits import MAX_DICTIONARY_ENTRIES
+
+DELIMITERS = {"tsv": "\t", "csv": ",;", "spaces": " "}
+TEXT_PREFIX = "text:"
+"""Keeps a spreadsheet from changing a word. An apostrophe would not do: `'70` is a word."""
+
+_SAMPLE_ROWS = 200
+_TITLE_ROWS = 10
+_WORD_HEADING = re.compile(r"(word|token|form|word[ _]?form|lexeme|term|entry)s?")
+_CATEGORY_HEADING = re.compile(
+    r"((ccg|lexical)[ _]?)?(categor(y|ies)|cats?|(super)?tags?)([ _]?\d+)?|ccg"
+)
+_NUMBER = re.compile(r"[-+]?\d[\d.,'’ \xa0\u202f]*([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(([,'’ \xa0\u202f]\d{3})+|(\.\d{3}){2,})([.,]00?)?")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d{0,2}\.\d{3}")
+_FORMULA = re.compile(r"\s*[=+\-@]")
+_CHANGED_BY_SPREADSHEETS = re.compile(
+    rf"""[=+\-@'"#]|.*\d|{TEXT_PREFIX}|(true|false|vero|falso|wahr|falsch|vrai|faux|verdadero)$""",
+    re.IGNORECASE,
+)
+
+Row = tuple[int, list[str]]
+
+
+class _Columns(NamedTuple):
+    word: int
+    categories: list[int]
+    count: int | None
+
+
+def parse_table(lines: Lines, dictionary: Dictionary, format: str | None = None) -> None:
+    """Add a table's entries to `dictionary`."""
+    texts = list(itertools.islice(lines, MAX_DICTIONARY_ENTRIES + 1))
+    if len(texts) > MAX_DICTIONARY_ENTRIES:
+        raise InputError(f"the dictionary has over {MAX_DICTIONARY_ENTRIES:,} lines")
+    delimiter = _choose_delimiter(texts, DELIMITERS[format] if format else "\t,; ", lines.name)
+    rows = _rows(texts, delimiter)
+    heading, columns = _find_heading(rows)
+    if columns:
+        # Above the heading there may be a title, or the end of another table.
+        above = [row for row in rows[:heading] if _is_entry(row[1], is_strict=True)]
+        rows = above + [row for row in rows[heading:] if row[1] != rows[heading][1]]
+    first_lines: dict[str, int] = {}
+    for lines.number, cells in rows:
+        word, listed = _named_cells(cells, columns) if columns else _unnamed_cells(cells)
+        for cell, count in listed:
+            if not word:
+                raise InputError(f"'{cell[:80]}' has no word before it")
+            first_lines.setdefault(cell, lines.number)
+            categories = split_categories(cell, not any(map(str.isalnum, word)))
+            for category in categories:
+                dictionary.add(word, category, count / len(categories))
+    _refuse_prose(first_lines)
+
+
+def _choose_delimiter(texts: list[str], candidates: str, name: str) -> str:
+    """The delimiter under which most of the first lines are entries."""
+    sample = list(itertools.islice(filter(str.strip, texts), _SAMPLE_ROWS))
+    if "\t" in candidates and 2 * sum("\t" in text.strip() for text in sample) > len(sample):
+        return "\t"
+    merits = {}
+    for delimiter in candidates:
+        rows = _rows(sample, delimiter)
+        merits[delimiter] = (
+            _find_heading(rows)[1] is not None,
+            sum(_is_entry(cells) for _, cells in rows),
+            delimiter != " " and sum(len(cells) > 1 for _, cells in rows) * 2 > len(rows),
+        )
+    best = max(candidates, key=merits.__getitem__)
+    if best == "," and merits[","] == merits[";"] and merits[","][1]:
+        raise InputError(
+            "commas or semicolons could divide the columns; add the header row word,category", name
+        )
+    return best
+
+
+def _rows(texts: list[str], delimiter: str) -> list[Row]:
+    """The rows that hold anything, with their line numbers."""
+    if delimiter == " ":
+        rows = [(number, _split_spaces(text)) for number, text in enumerate(texts, 1)]
+    else:
+        rows = _quoted_rows(texts, delimiter) or [
+            (number, text.split(delimiter)) for number, text in enumerate(texts, 1)
+        ]
+    if delimiter in ",;":
+        _mend_typed_delimiters(rows, delimiter)
+    stripped = ((number, list(map(str.strip, cells))) for number, cells in rows)
+    rows = [row for row in stripped if any(row[1]) and not _is_comment(row[1])]
+    # A table need not start in a spreadsheet's first column.
+    while rows and not any(cells[0] for _, cells in rows):
+        rows = [(number, cells[1:]) for number, cells in rows]
+    return rows
+
+
+def _quoted_rows(texts: list[str], delimiter: str) -> list[Row] | None:
+    """The rows as a spreadsheet quotes them; `None` if quotes here are ordinary characters."""
+    if not any('"' in text for text in texts):
+        return None
+    reader = csv.reader(
+        (f"{text}\n" for text in texts), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
+    rows, number = [], 1
+    try:
+        for cells in reader:
+            # Two of the word `"` would otherwise enclose all the lines between them.
+            if reader.line_num > number and (
+                "\n" in cells[0].strip()
+                or any("\n" in cell and cell[0] in (delimiter, "\n", " ") for cell in cells)
+            ):
+                return None
+            if texts[number - 1].startswith(f'""{delimiter}') and any(cells):
+                cells[0] = '""' if '"' not in texts[number - 1][2:] else ""
+            rows.append((number, cells))
+            number = reader.line_num + 1
+    except csv.Error:
+        return None
+    return rows
+
+
+def _mend_typed_delimiters(rows: list[Row], delimiter: str) -> None:
+    """Read the word `,` typed without quotes, which gives its row a cell too many."""
+    widths = Counter(len(cells) for _, cells in rows if cells and cells[0])
+    usual_width = max(widths, key=widths.__getitem__, default=0)
+    for _, cells in rows:
+        if len(cells) > usual_width > 1 and cells[:2] == ["", ""]:
+            if any(cells):
+                cells[:2] = [delimiter]
+            elif len(cells) == 4 and usual_width == 2:
+                cells[:] = [delimiter, delimiter]
+
+
+def _split_spaces(text: str) -> list[str]:
+    word, *rest = text.split(maxsplit=1) or [""]
+    return [word, *_close_up(rest[0]).split()] if rest else [word]
+
+
+def _close_up(text: str) -> str:
+    """Remove the spaces inside categories, which leaves those between them."""
+    return re.sub(r"(?<=[/\\(\[]) | (?=[/\\)\[\]{])", "", " ".join(text.split()))
+
+
+def _is_comment(cells: list[str]) -> bool:
+    """`#` is a word, so only `#` followed by prose in the same cell is a comment."""
+    if not cells[0].startswith("# ") or any(cells[1:]):
+        return False
+    return not _is_entry(cells[0].split(maxsplit=1), is_strict=True)
+
+
+def _find_heading(rows: list[Row]) -> tuple[int, _Columns | None]:
+    for index, (_, cells) in enumerate(rows[:_TITLE_ROWS]):
+        names = [cell.lower().strip("#: ") for cell in cells]
+        words = [at for at, name in enumerate(names) if _WORD_HEADING.fullmatch(name)]
+        categories = [at for at, name in enumerate(names) if _CATEGORY_HEADING.fullmatch(name)]
+        if words and categories:
+            # Beside a column of categories, one of tags holds parts of speech.
+            categories = [at for at in categories if not names[at].startswith("tag")] or categories
+            # Further categories may run on to the right, under no heading.
+            if not any(names[categories[-1] + 1 :]):
+                widest = max(len(cells) for _, cells in rows)
+                categories += range(categories[-1] + 1, widest)
+            count = names.index("count") if "count" in names else None
+            return index, _Columns(words[0], categories, count)
+    return 0, None
+
+
+def _is_entry(cells: list[str], *, is_strict: bool = False) -> bool:
+    try:
+        word, listed = _unnamed_cells(cells)
+        for cell, _ in listed:
+            split_categories(cell)
+    except InputError:
+        return False
+    if is_strict and any(_prose_in(cell) or cell[0].isdigit() for cell, _ in listed):
+        return False
+    return bool(word and listed)
+
+
+def _named_cells(cells: list[str], columns: _Columns) -> tuple[str, list[tuple[str, float]]]:
+    """The word, and each cell of categories with its count."""
+    if len(cells) == 1 and len(cells[0].split()) > 1:
+        raise InputError(_no_category(cells[0]))
+    word = cells[columns.word] if columns.word < len(cells) else ""
+    if word.startswith(TEXT_PREFIX) and _CHANGED_BY_SPREADSHEETS.match(word, len(TEXT_PREFIX)):
+        word = word.removeprefix(TEXT_PREFIX)
+    listed = [cells[at] for at in columns.categories if at < len(cells) and cells[at]]
+    if columns.count is None:
+        return word, _with_counts(listed)
+    count = _count(cells[columns.count]) if any(cells[columns.count :][:1]) else 0
+    return word, [(cell, count / len(listed)) for cell in listed]
+
+
+def _unnamed_cells(cells: list[str]) -> tuple[str, list[tuple[str, float]]]:
+    if len(cells) == 1:
+        raise InputError(_no_category(cells[0]))
+    return cells[0], _with_counts([cell for cell in cells[1:] if cell])
+
+
+def _no_category(text: str) -> str:
+    return f"'{text[:80]}' has no category; divide it from the word as on the other lines"
+
+
+def _with_counts(cells: list[str]) -> list[tuple[str, float]]:
+    """A number is shared among the categories since the last number."""
+    if len(cells) == 1 and not cells[0][0].isdigit():
+        return [(cells[0], 0)]
+    if len(cells) == 4 and all(map(_NUMBER.fullmatch, cells[1:])):
+        del cells[1:3]  # CCGbank's lexicon has two probabilities before the count
+    listed: list[tuple[str, float]] = []
+    waiting: list[str] = []
+    for cell in cells:
+        if not _NUMBER.fullmatch(cell):
+            waiting.append(cell)
+        elif waiting:
+            listed += [(category, _count(cell) / len(waiting)) for category in waiting]
+            waiting = []
+        else:
+            raise InputError(
+                f"expected a category, not '{cell[:40]}'; to put the columns in another order, "
+                "name them in a header row: word, category, count"
+            )
+    return listed + [(category, 0) for category in waiting]
+
+
+def _count(cell: str) -> float:
+    if _THOUSANDS_OR_DECIMALS.fullmatch(cell):
+        raise InputError(f"the count {cell} could have thousands or decimals; leave out the dot")
+    if _THOUSANDS.fullmatch(cell):
+        cell = re.sub(r"[.,]00?$|\D", "", cell)
+    try:
+        return float(cell.replace(",", "."))
+    except ValueError as error:
+        raise InputError(f"the count '{cell[:40]}' is not a number") from error
+
+
+@lru_cache(maxsize=65_536)
+def split_categories(cell: str, is_punctuation: bool = False) -> tuple[Category, ...]:
+    """The categories in one cell, divided by spaces, commas, semicolons or spaced bars.
+
+    A comma or semicolon between spaces is itself a category only if the word `is_punctuation`.
+    """
+    try:
+        return (parse_category(cell),)
+    except InputError:
+        pieces = []
+        for piece in _close_up(cell).split():
+            if piece not in ("|", ",", ";"):
+                pieces += filter(None, re.split(r"(?<=[\w)\].])[,;](?![^\[]*\])", piece))
+            elif is_punctuation and piece != "|":
+                pieces.append(piece)
+        if not pieces or (len(pieces) == 1 and not cell.endswith((",", ";"))):
+            raise
+    return tuple(map(parse_category, pieces))
+
+
+def _prose_in(cell: str) -> list[Category]:
+    """The atoms of a cell that are written like ordinary words."""
+    return [
+        category
+        for piece in re.split(r"[\s,;]+", cell)
+        if piece.isalpha() and not piece.isupper() and (len(piece) > 3 or not piece.isascii())
+        if (category := parse_category(piece)) is not CONJ and not category.is_punctuation
+    ]
+
+
+def _refuse_prose(first_lines: dict[str, int]) -> None:
+    """Any word reads as an atom, so a note or an unfamiliar heading would become an entry."""
+    used = {
+        atom.bare
+        for cell in first_lines
+        for category in split_categories(cell)
+        if category.depth
+        for atom in category.atoms()
+    }
+    for cell, number in first_lines.items():
+        if not used.issuperset(_prose_in(cell)):
+            raise InputError(
+                f"'{cell[:80]}' looks like a heading or a note; name the columns in a header row "
+                "(word, category, note), or write it in capitals if it is a category",
+                line=number,
+            )
+
+
+def write_dictionary(dictionary: Dictionary, stream: TextIO) -> None:
+    """Write sorted `word TAB category` lines, with a count for each entry that has one."""
+    # Quotes are left bare unless some word would then be read as a quoted cell.
+    must_quote = any(word.startswith('"') and word != '"' for word in dictionary)
+    for word in sorted(dictionary):
+        cell = '"' + word.replace('"', '""') + '"' if must_quote and '"' in word else word
+        for category, count in sorted(dictionary[word].items(), key=lambda entry: entry[0].text):
+            number = f"\t{count:.4f}".removesuffix(".0000") if count else ""
+            stream.write(f"{cell}\t{category}{number}\n")
+
+
+def write_worksheet(
+    rows: Iterable[Sequence[object]],
+    stream: TextIO,
+    columns: Sequence[str] = (),
+    delimiter: str = "\t",
+) -> None:
+    """Write a table to fill in with a spreadsheet and read back as a dictionary.
+
+    Each row is a word, its categories (often an empty string), then a cell for each of `columns`.
+    """
+    writer = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
+    writer.writerow(["word", "category", *columns])
+    for word, *others in rows:
+        cells = [TEXT_PREFIX * bool(_CHANGED_BY_SPREADSHEETS.match(str(word))) + str(word)]
+        writer.writerow(cells + [_as_text(cell) for cell in others])
+
+
+def _as_text(cell: object) -> object:
+    return TEXT_PREFIX + cell if isinstance(cell, str) and _FORMULA.match(cell) else cell

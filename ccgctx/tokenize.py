@@ -1,0 +1,217 @@
+"""Splitting a line into tokens that agree with the dictionary's own words.
+
+The dictionary decides wherever it can. NLTK decides the rest, and is imported only then.
+"""
+
+import re
+import unicodedata
+from functools import cache, lru_cache
+from typing import Any
+
+from ccgctx.grammar.dictionary import JOINER, STRAIGHT_QUOTES, Dictionary, loose_key, word_key
+
+# Han, kana, Thai, Lao, Myanmar and Khmer: scripts written without spaces between words.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
+    "\uf900-\ufaff\U00020000-\U0003ffff"
+)
+_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
+_SPACED_OUT = re.compile(f"[{_UNSPACED}] +[{_UNSPACED}]")
+_INVISIBLE_SPACES = re.compile("[\u200b\ufeff]")
+_ADDRESS = re.compile(r"\w+://|www\.|mailto:|[\w.+-]+@\w")
+_NUMBER = re.compile(r"[-+]?\.?\d+([.,:/]\d+)*")
+_STARTS_A_WORD = re.compile(r"[-+.]\d|[#@]\w")
+_INITIALS = re.compile(r"([^\W\d]\.)+")
+# Marks that divide words even without a space; NLTK would rewrite or overlook them.
+_DIVIDER = re.compile(r'(["“”„«»—–…，。、；：！？（）]|``|\'\'|\.{2,})')
+_FUSED = frozenset({"cannot", "gimme", "gonna", "gotta", "lemme", "wanna"})
+_MAX_CHUNK_CHARACTERS = 200
+_MAX_UNSPACED_WORD = 12
+
+
+class Tokenizer:
+    """Call it on a sentence for its tokens. No character is rewritten, quotes included."""
+
+    def __init__(self, dictionary: Dictionary | None = None) -> None:
+        self._dictionary = dictionary or Dictionary()
+        names = [loose_key(word).split(JOINER) for word in self._dictionary if JOINER in word]
+        names = [name for name in names if all(name)]
+        self._name_parts = {part for name in names for part in name}
+        self._name_prefixes = {
+            JOINER.join(name[:length]) for name in names for length in range(1, len(name))
+        }
+        self._split_chunk = lru_cache(maxsize=65_536)(self._split)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Tokenizer, (self._dictionary,)
+
+    def __call__(self, sentence: str) -> list[str]:
+        is_ascii = sentence.isascii()
+        chunks = (sentence if is_ascii else _INVISIBLE_SPACES.sub(" ", sentence)).split()
+        # Short runs between spaces mean that someone has divided the words already.
+        segment = not is_ascii and not (
+            _SPACED_OUT.search(sentence)
+            and sum(map(len, _UNSPACED_RUN.findall(sentence))) < 4 * len(chunks)
+        )
+        last = len(chunks) - 1
+        tokens: list[str] = []
+        for index, chunk in enumerate(chunks):
+            if segment and _UNSPACED_RUN.search(chunk) and not self._knows(chunk):
+                tokens += self._segment(chunk)
+            else:
+                tokens += self._split_chunk(chunk, index == last)
+        return self._join_names(tokens) if self._name_prefixes else tokens
+
+    def _knows(self, text: str) -> bool:
+        return self._dictionary.find(text) is not None or loose_key(text) in self._name_parts
+
+    def _split(self, chunk: str, is_last: bool) -> tuple[str, ...]:
+        """Take marks off both ends of a run without spaces until a word is left."""
+        if len(chunk) > _MAX_CHUNK_CHARACTERS:
+            return (chunk,)
+        before: list[str] = []
+        after: list[str] = []
+        while len(chunk) > 1 and not self._is_word(chunk, is_last and "." not in after):
+            opening = _is_mark(chunk[0]) and not _STARTS_A_WORD.match(chunk)
+            closing = self._closing_mark(chunk, is_last)
+            # In `'s,` the comma must go first; in `(Mr.` the bracket must.
+            if closing and (not opening or (chunk[0] in "'’" and self._knows(chunk[:-closing]))):
+                after.append(chunk[-closing:])
+                chunk = chunk[:-closing]
+            elif opening:
+                length = self._mark_length(chunk)
+                before.append(chunk[:length])
+                chunk = chunk[length:]
+            else:
+                return (*before, *self._split_inside(chunk), *reversed(after))
+        return (*before, *filter(None, [chunk]), *reversed(after))
+
+    def _is_word(self, text: str, ends_sentence: bool) -> bool:
+        # `No.` is an abbreviation, but at the end of a sentence it is a word and a full stop.
+        if ends_sentence and text[-1] == "." and text[:-1].isalpha() and self._knows(text[:-1]):
+            return False
+        return self._knows(text)
+
+    def _closing_mark(self, text: str, is_last: bool) -> int:
+        """How many characters at the end of `text` are a token of their own."""
+        if not _is_mark(text[-1]) or (text[-1] == "/" and _ADDRESS.match(text)):
+            return 0
+        length = self._mark_length(text[::-1])
+        if text[-length:] == "." and text[-2].isalpha() and not is_last:
+            is_abbreviation = _INITIALS.fullmatch(text) or (
+                len(text) <= 5 and text[0].isupper() and not self._knows(text[:-1])
+            )
+            return 0 if is_abbreviation else 1
+        return length
+
+    def _mark_length(self, text: str) -> int:
+        """A repeated mark is one token if it is a word, an ellipsis, a dash or a typed quote."""
+        run = len(text) - len(text.lstrip(text[0]))
+        return run if text[0] in ".-`'" or self._knows(text[:run]) else 1
+
+    def _split_inside(self, text: str) -> list[str]:
+        """Divide an unknown word that has no marks at its ends."""
+        is_plain = text.isalnum() or not any(map(_is_mark, text))
+        if is_plain and text.lower() not in _FUSED:
+            return [text]
+        if _NUMBER.fullmatch(text) or _ADDRESS.match(text) or _INITIALS.fullmatch(text):
+            return [text]
+        if text[0] in "#@" or JOINER in text:
+            return [text]
+        pieces = list(filter(None, _DIVIDER.split(text)))
+        if len(pieces) == 1:
+            pieces = self._split_clitic(text) or self._split_compound(text) or _nltk_split(text)
+        if len(pieces) == 1:
+            return pieces
+        return [token for piece in pieces for token in self._split_chunk(piece, False)]
+
+    def _split_clitic(self, text: str) -> list[str]:
+        """Cut beside an apostrophe where that gives known words: `l'` `acqua`, `do` `n't`."""
+        straight = text.translate(STRAIGHT_QUOTES)
+        best: tuple[int, list[str]] = (0, [])
+        for apostrophe in re.finditer("'", straight):
+            at = apostrophe.start()
+            is_negation = straight[at - 1 : at + 2].lower() == "n't"
+            for cut in [at - 1] * is_negation + [at, at + 1]:
+                left, right = text[:cut], text[cut:]
+                clitic, host = (left, right) if cut > at else (right, left)
+                if host and self._knows(clitic) and 1 + self._knows(host) > best[0]:
+                    best = 1 + self._knows(host), [left, right]
+        return best[1]
+
+    def _split_compound(self, text: str) -> list[str]:
+        """Cut at hyphens and slashes if the dictionary has them, and the parts, as words."""
+        pieces = re.split("([-/])", text)
+        return pieces if len(pieces) > 1 and all(map(self._knows, pieces)) else []
+
+    def _segment(self, chunk: str) -> list[str]:
+        tokens: list[str] = []
+        for index, run in enumerate(_UNSPACED_RUN.split(chunk)):
+            if index % 2:
+                tokens += self._fewest_words(run)
+            elif run:
+                tokens += self._split_chunk(run, True)
+        return tokens
+
+    def _fewest_words(self, run: str) -> list[str]:
+        """The cheapest division of text without spaces, where unknown words cost more."""
+        costs, starts = [0.0], [0]
+        for end in range(1, len(run) + 1):
+            cost, start = min(
+                (costs[start] + self._word_cost(run[start:end]), start)
+                for start in range(max(0, end - _MAX_UNSPACED_WORD), end)
+            )
+            costs.append(cost)
+            starts.append(start)
+        words, end = [], len(run)
+        while end:
+            words.append(run[starts[end] : end])
+            end = starts[end]
+        return words[::-1]
+
+    def _word_cost(self, word: str) -> float:
+        if word in self._dictionary:
+            return 1
+        if unicodedata.category(word[0]).startswith("M"):
+            return 100  # a vowel sign or tone mark belongs to the letter before it
+        # Most unknown words have two characters, so a pair beats a known one plus a stray one.
+        return 2.1 if len(word) == 1 else 1.2 * len(word) + 0.1 * (len(word) > 2)
+
+    def _join_names(self, tokens: list[str]) -> list[str]:
+        """Join the longest runs that the dictionary lists as one word, such as `New~York`."""
+        joined, start = [], 0
+        while start < len(tokens):
+            name = best = tokens[start]
+            end = start = start + 1
+            while end < len(tokens) and loose_key(word_key(name)) in self._name_prefixes:
+                name += JOINER + tokens[end]
+                end += 1
+                if self._dictionary.find(name):
+                    best, start = name, end
+            joined.append(best)
+        return joined
+
+
+def _is_mark(character: str) -> bool:
+    kind = unicodedata.category(character)
+    return (kind[0] == "P" or kind in ("Sc", "Sm") or character == "`") and character != "_"
+
+
+@cache
+def _nltk_tokenizer() -> Any:
+    from nltk.tokenize.destructive import NLTKWordTokenizer
+
+    return NLTKWordTokenizer()
+
+
+def _nltk_split(text: str) -> list[str]:
+    """NLTK's cuts, applied to the text as it was written."""
+    if re.fullmatch(r"\w+([-/.]\w+)*\.?", text) and text.lower() not in _FUSED:
+        return [text]  # NLTK would leave it whole, and takes a second to import
+    straight = text.translate(STRAIGHT_QUOTES)
+    # The word after it keeps NLTK from taking a final dot for the end of a sentence.
+    pieces = _nltk_tokenizer().tokenize(f"{straight} x")[:-1]
+    if "".join(pieces) != straight:
+        return [text]
+    characters = iter(text)
+    return ["".join(next(characters) for _ in piece) for piece in pieces]
