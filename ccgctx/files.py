@@ -61,7 +61,8 @@ class Lines:
         self._numbered = read_lines(path, encoding)
 
     def __iter__(self) -> Iterator[str]:
-        for self.number, line in self._numbered:
+        for number, line in self._numbered:
+            self.number = number
             yield line
 
     def peek(self, count: int) -> list[str]:

@@ -21,7 +21,7 @@ _INVISIBLE_SPACES = re.compile("[\u200b\ufeff]")
 _ADDRESS = re.compile(r"\w+://|www\.|mailto:|[\w.+-]+@\w")
 _NUMBER = re.compile(r"[-+]?\.?\d+([.,:/]\d+)*")
 _STARTS_A_WORD = re.compile(r"[-+.]\d|[#@]\w")
-_INITIALS = re.compile(r"([^\W\d]\.)+")
+_INITIALS = re.compile(r"\b([^\W\d]\.){2,}$")
 # Marks that divide words even without a space; NLTK would rewrite or overlook them.
 _DIVIDER = re.compile(r'(["“”„«»—–…，。、；：！？（）]|``|\'\'|\.{2,})')
 _FUSED = frozenset({"cannot", "gimme", "gonna", "gotta", "lemme", "wanna"})
@@ -40,6 +40,7 @@ class Tokenizer:
         self._name_prefixes = {
             JOINER.join(name[:length]) for name in names for length in range(1, len(name))
         }
+        self._has_elisions = self._knows("l'")
         self._split_chunk = lru_cache(maxsize=65_536)(self._split)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -97,17 +98,17 @@ class Tokenizer:
         if not _is_mark(text[-1]) or (text[-1] == "/" and _ADDRESS.match(text)):
             return 0
         length = self._mark_length(text[::-1])
-        if text[-length:] == "." and text[-2].isalpha() and not is_last:
-            is_abbreviation = _INITIALS.fullmatch(text) or (
-                len(text) <= 5 and text[0].isupper() and not self._knows(text[:-1])
-            )
-            return 0 if is_abbreviation else 1
+        if text[-length:] == ".." and self._knows(text[:-1]):
+            return 1
+        if text[-length:] == "." and text[-2].isalpha():
+            is_title = len(text) <= 5 and text[0].isupper() and not self._knows(text[:-1])
+            return 0 if _INITIALS.search(text) or (is_title and not is_last) else 1
         return length
 
     def _mark_length(self, text: str) -> int:
-        """A repeated mark is one token if it is a word, an ellipsis, a dash or a typed quote."""
-        run = len(text) - len(text.lstrip(text[0]))
-        return run if text[0] in ".-`'" or self._knows(text[:run]) else 1
+        """A repeated mark is one token, as in `...` or `!!`, unless each encloses something."""
+        encloses = text[0] == '"' or unicodedata.category(text[0]) in ("Ps", "Pe", "Pi", "Pf")
+        return 1 if encloses else len(text) - len(text.lstrip(text[0]))
 
     def _split_inside(self, text: str) -> list[str]:
         """Divide an unknown word that has no marks at its ends."""
@@ -119,25 +120,23 @@ class Tokenizer:
         if text[0] in "#@" or JOINER in text:
             return [text]
         pieces = list(filter(None, _DIVIDER.split(text)))
-        if len(pieces) == 1:
-            pieces = self._split_clitic(text) or self._split_compound(text) or _nltk_split(text)
-        if len(pieces) == 1:
-            return pieces
-        return [token for piece in pieces for token in self._split_chunk(piece, False)]
+        if len(pieces) > 1:
+            return [token for piece in pieces for token in self._split_chunk(piece, False)]
+        return self._split_clitic(text) or self._split_compound(text) or _nltk_split(text)
 
     def _split_clitic(self, text: str) -> list[str]:
         """Cut beside an apostrophe where that gives known words: `l'` `acqua`, `do` `n't`."""
         straight = text.translate(STRAIGHT_QUOTES)
-        best: tuple[int, list[str]] = (0, [])
-        for apostrophe in re.finditer("'", straight):
-            at = apostrophe.start()
-            is_negation = straight[at - 1 : at + 2].lower() == "n't"
-            for cut in [at - 1] * is_negation + [at, at + 1]:
-                left, right = text[:cut], text[cut:]
-                clitic, host = (left, right) if cut > at else (right, left)
-                if host and self._knows(clitic) and 1 + self._knows(host) > best[0]:
-                    best = 1 + self._knows(host), [left, right]
-        return best[1]
+        first, last = straight.find("'"), straight.rfind("'")
+        if first < 1:
+            return []
+        for cut in [last - 1] * straight.lower().endswith("n't") + [last]:
+            if cut and self._knows(text[cut:]):
+                return [*self._split_chunk(text[:cut], False), text[cut:]]
+        elided, rest = text[: first + 1], text[first + 1 :]
+        if self._knows(elided) or (self._has_elisions and len(rest) > 2 and self._knows(rest)):
+            return [elided, *self._split_chunk(rest, False)]
+        return []
 
     def _split_compound(self, text: str) -> list[str]:
         """Cut at hyphens and slashes if the dictionary has them, and the parts, as words."""

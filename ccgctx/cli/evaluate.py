@@ -102,9 +102,7 @@ def format_figures(figures: dict[str, Any]) -> str:
         lines.append(f"{label:<22}{_percent(figures[name]):>8}{spread}")
     for key, title in (("by_length", "Length"), ("by_word", "Words")):
         if figures.get(key):
-            lines.append(
-                f"\n{title:<9}{'Tokens':>9}{'Heads':>11}{'No punct.':>11}{'Supertags':>11}"
-            )
+            lines.append(f"\n{title:<9}   Tokens      Heads  No punct.  Supertags")
             lines += [
                 f"{label:<9}{row['tokens']:>9,}"
                 + "".join(f"{_percent(row[name]):>11}" for name in ACCURACIES)

@@ -46,8 +46,7 @@ def make_header(
     name: str, score: str | float | None, fallback: str | None, rank: str | int
 ) -> Header:
     try:
-        return Header(
-            name, None if score is None else float(score), _FALLBACKS[fallback], int(rank)
-        )
+        number = None if score is None else float(score)
+        return Header(name, number, _FALLBACKS[fallback], int(rank))
     except (KeyError, OverflowError, TypeError, ValueError) as error:
         raise InputError("malformed score, rank or fallback") from error

@@ -188,9 +188,8 @@ def _name(text: str) -> str:
 
 def format_prolog(analysis: Analysis) -> str:
     is_integer = analysis.id.isascii() and analysis.id.isdigit()
-    parts = [
-        f"% {format_header(analysis)}\nccg({analysis.id if is_integer else _quote(analysis.id)}"
-    ]
+    name = analysis.id if is_integer else _quote(analysis.id)
+    parts = [f"% {format_header(analysis)}\nccg({name}"]
     indent = ",\n "
     pending: list[Derivation | None] = [analysis.derivation]
     while pending:

@@ -1,8 +1,8 @@
 """Reading any treebank: a file, a folder or standard input, in whichever format."""
 
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+import warnings
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,24 +38,26 @@ _FIRST_LINES = {
 }
 _LINES_TO_RECOGNISE = 200
 
+Report = Callable[[str], object]
+
 
 def read_treebank(
     path: StrPath | None,
     format: str | None = None,
     encoding: str = "utf-8",
-    left_out: Counter[str] | None = None,
+    report: Report | None = None,
 ) -> Iterator[Analysis]:
     """The derivations in a file or folder; `None` is standard input.
 
     `format` is one of `TREEBANK_FORMATS`; without it the file's name decides, or else its first
-    lines. CoNLL-U is converted to derivations, and `left_out` counts, by reason, the sentences
-    that could not be.
+    lines. CoNLL-U is converted to derivations, and `report` is told how many sentences were left
+    out and why; without it, leaving any out is a warning.
     """
     for lines, kind in _sources(path, format, encoding):
         with lines.located():
             if kind in _TAG_PARSERS:
                 raise InputError("this file holds supertags but no derivations", lines.name)
-            yield from _derivations(lines, kind, left_out)
+            yield from _derivations(lines, kind, report)
 
 
 def read_sentences(
@@ -74,14 +76,14 @@ def read_supertagged(
     *paths: StrPath | None,
     format: str | None = None,
     encoding: str = "utf-8",
-    left_out: Counter[str] | None = None,
+    report: Report | None = None,
 ) -> Iterator[Sentence]:
     """As `read_sentences`, but dependency treebanks are converted, so that all have supertags."""
     for path in paths:
         for lines, kind in _sources(path, format, encoding):
             with lines.located():
                 if kind == "conllu" and not _is_supertagged(lines):
-                    for analysis in _derivations(lines, kind, left_out):
+                    for analysis in _derivations(lines, kind, report):
                         yield Sentence.of(analysis, lines.name)
                 else:
                     yield from _sentences(lines, kind)
@@ -90,12 +92,15 @@ def read_supertagged(
 def extract_dictionary(
     sentences: Iterable[Annotated], tokens: int | None = None, *, counts: bool = False
 ) -> Dictionary:
-    """Every word and supertag pair, up to the sentence in which `tokens` tokens are reached."""
+    """Every word and supertag pair in as many whole sentences as fit in `tokens` tokens."""
     dictionary = Dictionary()
     seen = 0
     for sentence in map(Sentence.of, sentences):
         if sentence.rank != 1:
             continue
+        seen += len(sentence.words)
+        if tokens is not None and seen > tokens:
+            break
         try:
             if sentence.supertags is None:
                 raise InputError("this sentence has no supertags")
@@ -103,18 +108,25 @@ def extract_dictionary(
                 dictionary.add(word, supertag, int(counts))
         except InputError as error:
             raise InputError(error.reason, sentence.path, sentence.line) from error
-        seen += len(sentence.words)
-        if tokens is not None and seen >= tokens:
-            break
-    if not seen:
-        raise InputError("no sentences to make a dictionary from")
+    if not dictionary:
+        limit = f" within {tokens:,} tokens" if seen else ""
+        raise InputError(f"no sentence{limit} to make a dictionary from")
     return dictionary
 
 
-def _derivations(lines: Lines, kind: str, left_out: Counter[str] | None) -> Iterator[Analysis]:
+def _derivations(lines: Lines, kind: str, report: Report | None) -> Iterator[Analysis]:
     if kind != "conllu":
         return _ranked(_TREE_PARSERS[kind](lines))
-    raise InputError("this file holds dependencies but no derivations", lines.name)
+    from ccgctx.ud import convert
+
+    conversion = convert(sentence for sentence in parse_conllu(lines) if sentence.rank == 1)
+    if conversion.left_out and not conversion.analyses:
+        raise InputError(conversion.summary(), lines.name)
+    if report:
+        report(f"{lines.name}: {conversion.summary()}")
+    elif conversion.left_out:
+        warnings.warn(f"{lines.name}: {conversion.summary()}", stacklevel=3)
+    return iter(conversion.analyses)
 
 
 def _sentences(lines: Lines, kind: str) -> Iterator[Sentence]:
@@ -160,9 +172,8 @@ def _files_under(folder: Path, format: str | None) -> list[StrPath | None]:
         is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
         if file.is_file() and not is_hidden:
             is_conll = file.name.lower().removesuffix(".gz").endswith(".conll")
-            by_format.setdefault("conll" if is_conll else _format_by_name(file.name), []).append(
-                file
-            )
+            kind = "conll" if is_conll else _format_by_name(file.name)
+            by_format.setdefault(kind, []).append(file)
     if format is not None:
         files = by_format.get(format) or by_format.get("conll") or by_format.get(None)
     else:
