@@ -1,5 +1,7 @@
 """`dictionary` and `convert`."""
 
+from collections import Counter
+
 import click
 
 from ccgctx.cli.common import encoding_option
@@ -45,11 +47,13 @@ def dictionary(
     encoding: str,
 ) -> None:
     """Make a tag dictionary from treebank files or folders."""
+    left_out: Counter[str] = Counter()
     paths = [None if path == "-" else path for path in treebanks]
-    sentences = read_supertagged(*paths, format=input_format, encoding=encoding, report=_report)
+    sentences = read_supertagged(*paths, format=input_format, encoding=encoding, left_out=left_out)
     with text_output(output, inputs=paths) as stream:
         entries = extract_dictionary(sentences, tokens, counts=counts)
         write_dictionary(entries, stream)
+    report_left_out(left_out)
     click.echo(
         f"{len(entries):,} words, {entries.entry_count:,} entries, "
         f"{len(entries.categories):,} categories",
@@ -74,10 +78,13 @@ def convert(
     file: str, output_format: str, output: str | None, input_format: str | None, encoding: str
 ) -> None:
     """Write a treebank file or folder in another format. CoNLL-U in gives derivations."""
+    left_out: Counter[str] = Counter()
     path = None if file == "-" else file
     with text_output(output, inputs=[path]) as stream:
-        write_analyses(read_treebank(path, input_format, encoding, _report), stream, output_format)
+        write_analyses(read_treebank(path, input_format, encoding, left_out), stream, output_format)
+    report_left_out(left_out)
 
 
-def _report(message: str) -> None:
-    click.echo(message, err=True)
+def report_left_out(left_out: Counter[str]) -> None:
+    for reason, count in left_out.most_common():
+        click.echo(f"Left out {count:,} sentence{'s' * (count != 1)}: {reason}", err=True)

@@ -39,7 +39,7 @@ Row = tuple[int, list[str]]
 class _Columns(NamedTuple):
     word: int
     categories: list[int]
-    count: int | None
+    counts: int | None
 
 
 def parse_table(lines: Lines, dictionary: Dictionary, format: str | None = None) -> None:
@@ -197,9 +197,9 @@ def _named_cells(cells: list[str], columns: _Columns) -> tuple[str, list[tuple[s
     if word.startswith(TEXT_PREFIX) and _CHANGED_BY_SPREADSHEETS.match(word, len(TEXT_PREFIX)):
         word = word.removeprefix(TEXT_PREFIX)
     listed = [cells[at] for at in columns.categories if at < len(cells) and cells[at]]
-    if columns.count is None:
+    if columns.counts is None:
         return word, _with_counts(listed)
-    count = _count(cells[columns.count]) if any(cells[columns.count :][:1]) else 0
+    count = _count(cells[columns.counts]) if any(cells[columns.counts :][:1]) else 0
     return word, [(cell, count / len(listed)) for cell in listed]
 
 
@@ -255,7 +255,7 @@ def split_categories(cell: str, is_punctuation: bool = False) -> tuple[Category,
     try:
         return (parse_category(cell),)
     except InputError:
-        pieces = []
+        pieces: list[str] = []
         for piece in _close_up(cell).split():
             if piece not in ("|", ",", ";"):
                 pieces += filter(None, re.split(r"(?<=[\w)\].])[,;](?![^\[]*\])", piece))

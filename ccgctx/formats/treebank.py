@@ -2,7 +2,8 @@
 
 import re
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
@@ -38,26 +39,24 @@ _FIRST_LINES = {
 }
 _LINES_TO_RECOGNISE = 200
 
-Report = Callable[[str], object]
-
 
 def read_treebank(
     path: StrPath | None,
     format: str | None = None,
     encoding: str = "utf-8",
-    report: Report | None = None,
+    left_out: Counter[str] | None = None,
 ) -> Iterator[Analysis]:
     """The derivations in a file or folder; `None` is standard input.
 
     `format` is one of `TREEBANK_FORMATS`; without it the file's name decides, or else its first
-    lines. CoNLL-U is converted to derivations, and `report` is told how many sentences were left
-    out and why; without it, leaving any out is a warning.
+    lines. CoNLL-U is converted to derivations, and `left_out` counts, by reason, the sentences
+    that could not be; without it, leaving any out is a warning.
     """
     for lines, kind in _sources(path, format, encoding):
         with lines.located():
             if kind in _TAG_PARSERS:
                 raise InputError("this file holds supertags but no derivations", lines.name)
-            yield from _derivations(lines, kind, report)
+            yield from _derivations(lines, kind, left_out)
 
 
 def read_sentences(
@@ -76,14 +75,14 @@ def read_supertagged(
     *paths: StrPath | None,
     format: str | None = None,
     encoding: str = "utf-8",
-    report: Report | None = None,
+    left_out: Counter[str] | None = None,
 ) -> Iterator[Sentence]:
     """As `read_sentences`, but dependency treebanks are converted, so that all have supertags."""
     for path in paths:
         for lines, kind in _sources(path, format, encoding):
             with lines.located():
                 if kind == "conllu" and not _is_supertagged(lines):
-                    for analysis in _derivations(lines, kind, report):
+                    for analysis in _derivations(lines, kind, left_out):
                         yield Sentence.of(analysis, lines.name)
                 else:
                     yield from _sentences(lines, kind)
@@ -114,7 +113,7 @@ def extract_dictionary(
     return dictionary
 
 
-def _derivations(lines: Lines, kind: str, report: Report | None) -> Iterator[Analysis]:
+def _derivations(lines: Lines, kind: str, left_out: Counter[str] | None) -> Iterator[Analysis]:
     if kind != "conllu":
         return _ranked(_TREE_PARSERS[kind](lines))
     from ccgctx.ud import convert
@@ -122,8 +121,8 @@ def _derivations(lines: Lines, kind: str, report: Report | None) -> Iterator[Ana
     conversion = convert(sentence for sentence in parse_conllu(lines) if sentence.rank == 1)
     if conversion.left_out and not conversion.analyses:
         raise InputError(conversion.summary(), lines.name)
-    if report:
-        report(f"{lines.name}: {conversion.summary()}")
+    if left_out is not None:
+        left_out.update(sentence.reason for sentence in conversion.left_out)
     elif conversion.left_out:
         warnings.warn(f"{lines.name}: {conversion.summary()}", stacklevel=3)
     return iter(conversion.analyses)

@@ -75,7 +75,7 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         return sorted(self._categories)
 
     def find(self, word: str) -> str | None:
-        """The dictionary's spelling of `word`, in any case or style of quotes; `None` if unknown."""
+        """The dictionary's spelling of `word`, whatever its case and quotes; `None` if unknown."""
         key = word_key(word)
         if key in self._entries:
             return key
