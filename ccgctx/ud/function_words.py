@@ -5,6 +5,7 @@ thing that its phrase modifies, and the function word would say nothing.
 """
 
 import unicodedata
+from itertools import takewhile
 
 from ccgctx.ud.tree import Word
 
@@ -14,7 +15,7 @@ _MARKERS = ("case", "mark")
 # A verb in one of these relations is a mere word, not the head of a clause.
 _WORD_LEVEL = (*_MARKERS, "aux", "cop", "amod", "compound", "fixed", "flat", "goeswith")
 # What belongs to the clause, not to the noun, when a noun is the predicate.
-_CLAUSAL = (*ARGUMENTS, "aux", "cop", "mark", "expl", "obl", "advcl", "advmod", "parataxis")
+_CLAUSAL = (*ARGUMENTS, "aux", "cop", "expl", "obl", "advcl", "advmod", "parataxis")
 
 
 def is_clause(word: Word) -> bool:
@@ -41,10 +42,20 @@ def _promote_copula(predicate: Word) -> None:
     if not copulas or not (predicate.upos in _NOMINAL_TAGS or predicate.having("case")):
         return
     copula = min(copulas, key=lambda word: abs(word.position - predicate.position))
-    clauses = [word for word in predicate.having("conj") if is_clause(word)]
-    _take_over(copula, predicate, predicate.having(*_CLAUSAL) + clauses)
+    near, far = predicate.left(), predicate.right()
+    if copula in far:
+        near, far = far, near
+    # Between the two, the copula takes only a run next to itself: "is *not* the very best".
+    between = reversed(near[: near.index(copula)])
+    movers = list(takewhile(lambda word: word.relation in _CLAUSAL, between))
+    movers += [word for word in far if word.relation in (*_CLAUSAL, "mark") or _is_new_clause(word)]
+    _take_over(copula, predicate, movers)
     copula.upos = "AUX"
     predicate.relation = "obl" if predicate.having("case") else "obj"
+
+
+def _is_new_clause(word: Word) -> bool:
+    return word.relation == "conj" and is_clause(word)
 
 
 def _promote_marker(word: Word) -> None:
