@@ -95,12 +95,19 @@ def _wrong_encoding(encoding: str) -> str:
     return f"not {encoding} text; save it as UTF-8, or name its encoding with --encoding"
 
 
-def _open_text(path: StrPath | None, encoding: str) -> TextIO:
+@contextmanager
+def _open_text(path: StrPath | None, encoding: str) -> Iterator[TextIO]:
     if path is None:
-        return open(sys.stdin.fileno(), encoding=encoding, errors="surrogateescape", closefd=False)
-    if Path(path).suffix == ".gz":
-        return gzip.open(path, "rt", encoding=encoding, errors="surrogateescape")
-    return Path(path).open(encoding=encoding, errors="surrogateescape")
+        stream = io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape")
+        try:
+            yield stream
+        finally:
+            if not stream.closed:
+                stream.detach()  # leaves standard input open
+    else:
+        opener = gzip.open if Path(path).suffix == ".gz" else open
+        with opener(path, "rt", encoding=encoding, errors="surrogateescape") as stream:
+            yield stream
 
 
 @contextmanager
@@ -113,6 +120,8 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
+        if target.exists():
+            scratch.chmod(target.stat().st_mode)
         scratch.replace(target)
     except OSError as error:
         raise InputError(f"cannot write: {error.strerror}", path) from error
@@ -123,11 +132,11 @@ def atomic_write(path: StrPath) -> Iterator[BinaryIO]:
 
 @contextmanager
 def text_output(path: StrPath | None, inputs: Iterable[StrPath | None] = ()) -> Iterator[TextIO]:
-    """Standard output for `None`; otherwise an atomic UTF-8 file, compressed if named `.gz`.
+    """Standard output for `None` or `-`; else an atomic UTF-8 file, compressed if named `.gz`.
 
     Refuses to replace any of `inputs`.
     """
-    if path is None:
+    if path is None or path == "-":
         yield sys.stdout
         return
     if any(source and Path(source).resolve() == Path(path).resolve() for source in inputs):

@@ -25,6 +25,8 @@ _INITIALS = re.compile(r"\b([^\W\d]\.){2,}$")
 # Marks that divide words even without a space; NLTK would rewrite or overlook them.
 _DIVIDER = re.compile(r'(["“”„«»—–…，。、；：！？（）]|``|\'\'|\.{2,})')
 _FUSED = frozenset({"cannot", "gimme", "gonna", "gotta", "lemme", "wanna"})
+_ROUGH_TOKEN = re.compile(rf"[^\s{_UNSPACED}]+|\S")
+_MAX_SENTENCE_CHARACTERS = 50_000
 _MAX_CHUNK_CHARACTERS = 200
 _MAX_UNSPACED_WORD = 12
 
@@ -47,6 +49,8 @@ class Tokenizer:
         return Tokenizer, (self._dictionary,)
 
     def __call__(self, sentence: str) -> list[str]:
+        if len(sentence) > _MAX_SENTENCE_CHARACTERS:
+            return _ROUGH_TOKEN.findall(sentence)  # too long to parse: only show that, and quickly
         is_ascii = sentence.isascii()
         chunks = (sentence if is_ascii else _INVISIBLE_SPACES.sub(" ", sentence)).split()
         # Short runs between spaces mean that someone has divided the words already.
@@ -174,7 +178,7 @@ class Tokenizer:
         if unicodedata.category(word[0]).startswith("M"):
             return 100  # a vowel sign or tone mark belongs to the letter before it
         # Most unknown words have two characters, so a pair beats a known one plus a stray one.
-        return 2.1 if len(word) == 1 else 1.2 * len(word) + 0.1 * (len(word) > 2)
+        return {1: 2.1, 2: 2.4}.get(len(word), 1.25 * len(word))
 
     def _join_names(self, tokens: list[str]) -> list[str]:
         """Join the longest runs that the dictionary lists as one word, such as `New~York`."""

@@ -53,7 +53,7 @@ def dictionary(
     with text_output(output, inputs=paths) as stream:
         entries = extract_dictionary(sentences, tokens, counts=counts)
         write_dictionary(entries, stream)
-    report_left_out(left_out)
+    _report(left_out)
     click.echo(
         f"{len(entries):,} words, {entries.entry_count:,} entries, "
         f"{len(entries.categories):,} categories",
@@ -82,9 +82,9 @@ def convert(
     path = None if file == "-" else file
     with text_output(output, inputs=[path]) as stream:
         write_analyses(read_treebank(path, input_format, encoding, left_out), stream, output_format)
-    report_left_out(left_out)
+    _report(left_out)
 
 
-def report_left_out(left_out: Counter[str]) -> None:
+def _report(left_out: Counter[str]) -> None:
     for reason, count in left_out.most_common():
         click.echo(f"Left out {count:,} sentence{'s' * (count != 1)}: {reason}", err=True)

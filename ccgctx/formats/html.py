@@ -15,9 +15,10 @@ _STYLE = """<style>
 .ccg .scroll { overflow-x: auto; padding-bottom: .6em; }
 .ccg .proof { display: inline-grid; gap: 2px 14px; text-align: center; white-space: nowrap; }
 .ccg .proof b { font-weight: 600; }
-.ccg .proof div { position: relative; padding: 3px 16px; border-top: 1px solid; font-size: 13px; }
+.ccg .proof div { position: relative; padding: 3px 18px; border-top: 1px solid; font-size: 13px; }
+.ccg .proof span { position: sticky; left: 8px; right: 8px; }
 .ccg .proof div:hover { background: #8882; }
-.ccg .proof i { position: absolute; right: 0; top: 0; font: 9px monospace; opacity: .75; }
+.ccg .proof i { position: absolute; right: 0; top: 0; font: 11px monospace; opacity: .75; }
 .ccg svg { display: block; max-width: none; font: 14px monospace; fill: currentColor; }
 .ccg text { text-anchor: middle; }
 .ccg path { fill: none; stroke: #3b82f6; stroke-width: 1.3; }
@@ -86,7 +87,7 @@ def _proof(derivation: Derivation, words: Sequence[str]) -> str:
         rule = f"<i>{escape(RULE_SYMBOLS[node.rule])}</i>" if node.children else ""
         cells.append(
             f'<div style="grid-area:{row}/{start}/auto/{end}">'
-            f"{escape(node.category.text)}{rule}</div>"
+            f"<span>{escape(node.category.text)}</span>{rule}</div>"
         )
     return f'<div class="proof">{"".join(cells)}</div>'
 

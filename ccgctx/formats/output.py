@@ -32,7 +32,9 @@ def write_analyses(analyses: Iterable[Analysis], stream: TextIO, format: str = "
     if format not in _WRITERS:
         raise InputError(f"'{format}' is not an output format: {', '.join(OUTPUT_FORMATS)}")
     writer = _WRITERS[format]
-    stream.write(writer.opening)
-    for analysis in analyses:
-        stream.write(writer.format(analysis))
+    texts = map(writer.format, analyses)
+    # The opening waits for the first analysis, so that unreadable input leaves no output.
+    stream.write(writer.opening + next(texts, ""))
+    for piece in texts:
+        stream.write(piece)
     stream.write(writer.closing)

@@ -25,7 +25,7 @@ def parse_supertags(lines: Lines) -> Iterator[Sentence]:
         words, supertags = [], []
         for token in tokens:
             word, *tags = token.rsplit("|", 2)
-            if not word or not tags:
+            if not word or len(tags) < 2:
                 raise InputError(f"expected word|POS|category, not '{token[:80]}'")
             words.append(word)
             supertags.append(parse_category(tags[-1]))

@@ -3,13 +3,13 @@
 import csv
 import itertools
 import re
-from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TextIO
 
 from ccgctx.errors import InputError
 from ccgctx.files import Lines
+from ccgctx.formats.rows import Row, close_up, split_rows
 from ccgctx.grammar.category import CONJ, Category, parse_category
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.limits import MAX_DICTIONARY_ENTRIES
@@ -32,8 +32,6 @@ _CHANGED_BY_SPREADSHEETS = re.compile(
     rf"""[=+\-@'"#]|.*\d|{TEXT_PREFIX}|(true|false|vero|falso|wahr|falsch|vrai|faux|verdadero)$""",
     re.IGNORECASE,
 )
-
-Row = tuple[int, list[str]]
 
 
 class _Columns(NamedTuple):
@@ -89,68 +87,7 @@ def _choose_delimiter(texts: list[str], candidates: str, name: str) -> str:
 
 
 def _rows(texts: list[str], delimiter: str) -> list[Row]:
-    """The rows that hold anything, with their line numbers."""
-    if delimiter == " ":
-        rows = [(number, _split_spaces(text)) for number, text in enumerate(texts, 1)]
-    else:
-        rows = _quoted_rows(texts, delimiter) or [
-            (number, text.split(delimiter)) for number, text in enumerate(texts, 1)
-        ]
-    if delimiter in ",;":
-        _mend_typed_delimiters(rows, delimiter)
-    stripped = ((number, list(map(str.strip, cells))) for number, cells in rows)
-    rows = [row for row in stripped if any(row[1]) and not _is_comment(row[1])]
-    # A table need not start in a spreadsheet's first column.
-    while rows and not any(cells[0] for _, cells in rows):
-        rows = [(number, cells[1:]) for number, cells in rows]
-    return rows
-
-
-def _quoted_rows(texts: list[str], delimiter: str) -> list[Row] | None:
-    """The rows as a spreadsheet quotes them; `None` if quotes here are ordinary characters."""
-    if not any('"' in text for text in texts):
-        return None
-    reader = csv.reader(
-        (f"{text}\n" for text in texts), delimiter=delimiter, skipinitialspace=True, strict=True
-    )
-    rows, number = [], 1
-    try:
-        for cells in reader:
-            # Two of the word `"` would otherwise enclose all the lines between them.
-            if reader.line_num > number and (
-                "\n" in cells[0].strip()
-                or any("\n" in cell and cell[0] in (delimiter, "\n", " ") for cell in cells)
-            ):
-                return None
-            if texts[number - 1].startswith(f'""{delimiter}') and any(cells):
-                cells[0] = '""' if '"' not in texts[number - 1][2:] else ""
-            rows.append((number, cells))
-            number = reader.line_num + 1
-    except csv.Error:
-        return None
-    return rows
-
-
-def _mend_typed_delimiters(rows: list[Row], delimiter: str) -> None:
-    """Read the word `,` typed without quotes, which gives its row a cell too many."""
-    widths = Counter(len(cells) for _, cells in rows if cells and cells[0])
-    usual_width = max(widths, key=widths.__getitem__, default=0)
-    for _, cells in rows:
-        if len(cells) > usual_width > 1 and cells[:2] == ["", ""]:
-            if any(cells):
-                cells[:2] = [delimiter]
-            elif len(cells) == 4 and usual_width == 2:
-                cells[:] = [delimiter, delimiter]
-
-
-def _split_spaces(text: str) -> list[str]:
-    word, *rest = text.split(maxsplit=1) or [""]
-    return [word, *_close_up(rest[0]).split()] if rest else [word]
-
-
-def _close_up(text: str) -> str:
-    """Remove the spaces inside categories, which leaves those between them."""
-    return re.sub(r"(?<=[/\\(\[]) | (?=[/\\)\[\]{])", "", " ".join(text.split()))
+    return [row for row in split_rows(texts, delimiter) if not _is_comment(row[1])]
 
 
 def _is_comment(cells: list[str]) -> bool:
@@ -256,7 +193,7 @@ def split_categories(cell: str, is_punctuation: bool = False) -> tuple[Category,
         return (parse_category(cell),)
     except InputError:
         pieces: list[str] = []
-        for piece in _close_up(cell).split():
+        for piece in close_up(cell).split():
             if piece not in ("|", ",", ";"):
                 pieces += filter(None, re.split(r"(?<=[\w)\].])[,;](?![^\[]*\])", piece))
             elif is_punctuation and piece != "|":
@@ -296,13 +233,18 @@ def _refuse_prose(first_lines: dict[str, int]) -> None:
 
 def write_dictionary(dictionary: Dictionary, stream: TextIO) -> None:
     """Write sorted `word TAB category` lines, with a count for each entry that has one."""
-    # Quotes are left bare unless some word would then be read as a quoted cell.
-    must_quote = any(word.startswith('"') and word != '"' for word in dictionary)
+    # Quotes are left bare, as other tools expect, unless a cell could then be taken as quoted.
+    must_quote = any(word.startswith('"') and word != '"' for word in dictionary) or any(
+        '"' in category.text for category in dictionary.categories
+    )
+    writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
     for word in sorted(dictionary):
-        cell = '"' + word.replace('"', '""') + '"' if must_quote and '"' in word else word
         for category, count in sorted(dictionary[word].items(), key=lambda entry: entry[0].text):
-            number = f"\t{count:.4f}".removesuffix(".0000") if count else ""
-            stream.write(f"{cell}\t{category}{number}\n")
+            cells = [word, category.text] + [f"{count:.4f}".removesuffix(".0000")] * bool(count)
+            if must_quote:
+                writer.writerow(cells)
+            else:
+                stream.write("\t".join(cells) + "\n")
 
 
 def write_worksheet(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -133,11 +133,12 @@ _INDEX = r"(?:\s*\{[^{}]*\})*"  # co-indexing, as in NP{12}, means nothing here
 _TOKEN = re.compile(
     r"\s*(?:(?P<slash>[/\\])|(?P<open>\()|(?P<close>\))"
     r"|(?P<name>-[LR]RB-|[^\W_][\w-]*)"
-    r"(?::(?P<prolog_feature>\w+)|\s*\[\s*(?!conj\s*\])(?P<feature>[\w=,+-]+)\s*\])?"
+    r"(?::(?!(?i:conj)\b)(?P<prolog_feature>\w+)"
+    r"|\s*\[\s*(?!(?i:conj)\s*\])(?P<feature>[\w=,+-]+)\s*\])?"
     r"|(?P<mark>[^\w\s()/\\\[\]{}<>|]+))" + _INDEX
 )
-_CONJUNCT = re.compile(r"\[\s*conj\s*\]\s*$")
-_NO_FEATURE = re.compile(r"nb|X|_\w*")
+_CONJUNCT = re.compile(r"(\[\s*conj\s*\]|(?<=[\w)]):conj)\s*$", re.IGNORECASE)
+_NO_FEATURE = re.compile(r"(?i:nb)|X|_\w*")
 
 
 @lru_cache(maxsize=65_536)
@@ -187,16 +188,22 @@ def parse_category(text: str) -> Category:
 def _atom(token: re.Match[str]) -> Atom:
     if token["mark"]:
         return Atom(token["mark"])
-    name = token["name"].strip("-").upper()
+    name = _recased(token["name"].strip("-"), str.upper)
     feature = token["feature"] or token["prolog_feature"] or ""
     if name in MARK_NAMES:
         return Atom(MARK_NAMES[name])
     return Atom(
         "conj" if name == "CONJ" else name,
-        "" if _NO_FEATURE.fullmatch(feature) else feature.lower(),
+        "" if _NO_FEATURE.fullmatch(feature) else _recased(feature, str.lower),
     )
 
 
+def _recased(text: str, recase: Callable[[str], str]) -> str:
+    # A few letters gain a combining mark in their other case, which could not be read back.
+    return recase(text) if len(recase(text)) == len(text) else text
+
+
 def _malformed(text: str, position: int, reason: str) -> InputError:
+    position += len(text[position:]) - len(text[position:].lstrip())
     shown = text if len(text) <= 80 else f"{text[:77]}..."
     return InputError(f"malformed category '{shown}' at column {position + 1}: {reason}")

@@ -58,6 +58,8 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         """Add an entry; the counts of a repeated one are summed."""
         if isinstance(category, str):
             category = parse_category(category)
+        if not word or word.isspace():
+            raise InputError(f"the category {category} has no word")
         if not 0 <= count < float("inf"):
             raise InputError(f"the count of '{word}' must be a number, zero or more")
         listed = self._entries.setdefault(word_key(word), {})

@@ -1,0 +1,156 @@
+import pytest
+from format_samples import OWLS_AUTO, run
+
+from ccgctx.errors import InputError
+from ccgctx.formats import read_dictionary
+from ccgctx.grammar.dictionary import Dictionary
+
+CLEAN = Dictionary({"the": "NP/N", "saw": ["N", r"(S\NP)/NP"]})
+VERB = r"(S\NP)/NP"
+
+SAME_DICTIONARY = {
+    "repeated words": f"the\tNP/N\nsaw\tN\nsaw\t{VERB}\nsaw\tN\n",
+    "several columns": f"the\tNP/N\nsaw\tN\t{VERB}\n",
+    "spaces in a cell": f"the\tNP/N\nsaw\tN {VERB}\n",
+    "commas in a cell": f"the\tNP/N\nsaw\tN, {VERB}\n",
+    "bars in a cell": f"the\tNP/N\nsaw\tN | {VERB}\n",
+    "padding": f"the   \t   NP/N\t\t\n  saw\t\tN  \nsaw\t{VERB}",
+    "typed with spaces": "the  NP / N\nsaw N ( S \\ NP ) / NP\n",
+    "other spellings": "the\tNP[nb]/N{12}\nsaw\tn\nsaw\t((s:X\\np)/np)\n",
+    "commas": f"the,NP/N,\nsaw,N,{VERB}\n",
+    "commas and spaces": f"the, NP/N\nsaw, N, {VERB}\n",
+    "semicolons": f"the;NP/N\nsaw;N, {VERB}\n",
+    "all quoted": f'"the","NP/N"\n"",""\n"saw","N; {VERB}"\n',
+    "quoted and padded": f'"the" , NP/N\n"saw" , "N {VERB}" \n',
+    "quoted with tabs": f'"the"\t"NP/N"\n""\t""\n"saw"\t"N {VERB}"\n',
+    "Excel": f"\ufeffWord;Category\r\nthe;NP/N\r\n;\r\nsaw;N\r\nsaw;{VERB}\r\n;\r\n",
+    "old Mac": f"the,NP/N\rsaw,N\rsaw,{VERB}\r",
+    "title": f"sep=,\nMy words,\nSaved,2024-01-31\n,\nword,category\nthe,NP/N\nsaw,N {VERB}\n",
+    "margin": f",,\n,word,category\n,the,NP/N\n,saw,N {VERB}\n",
+    "other order": f"POS,Supertag,Token\nDT,NP/N,the\nNN,N,saw\nVB,{VERB},saw\n",
+    "notes": f'word,category,tag,note\nthe,NP/N,DT,"two\nlines"\nsaw,N {VERB},NN,a tool\n',
+    "numbered headings": f"word\tcategory 1\tcategory 2\nthe\tNP/N\nsaw\tN\t{VERB}\n",
+    "columns past the heading": f"word,category,\nthe,NP/N,\nsaw,N,{VERB}\n",
+    "joined tables": f"the\tNP/N\nword\tcategory\nsaw\tN\nword\tcategory\nsaw\t{VERB}\n",
+    "unfilled rows": f"word\tcategory\tfrequency\nthe\tNP/N\t9\nowl\t\t4\nsaw\tN {VERB}\t2\n",
+    "comment": f"# nouns and verbs\nthe\tNP/N\nsaw\tN\t{VERB}\n",
+    "NLTK": ":- S, NP, N # atoms\nIV :: S\\NP\nthe => NP/N {\\x.x}\nsaw => N\nsaw => IV/NP\n",
+}
+
+
+@pytest.mark.parametrize("name", ["words.txt", "words.csv.gz"])
+@pytest.mark.parametrize("layout", SAME_DICTIONARY)
+def test_layouts(save, layout, name):
+    assert read_dictionary(save(name, SAME_DICTIONARY[layout])) == CLEAN
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '#\tN\n,\t,\n"\tLQU\n"\tRQU\nNA\tN\nnull\tN\n',
+        '#\tN\n","\t","\n""""\tLQU\n""""\tRQU\nNA\tN\nnull\tN\n',
+        '#,N\n",",","\n"""",LQU\n"""",RQU\nNA,N\nnull,N\n',
+        '#,N\n,,,\n",LQU\n",RQU\n"NA",N\nnull,N\n',
+        '#;N\n,;,\n"""";LQU RQU\nNA;N\nnull;N\n',
+        '# N\n, ,\n" LQU RQU\nNA N\nnull N\n',
+    ],
+)
+def test_words_that_look_like_syntax(save, text):
+    assert read_dictionary(save("odd.txt", text)) == Dictionary(
+        {"#": "N", ",": ",", '"': ["LQU", "RQU"], "NA": "N", "null": "N"}
+    )
+
+
+@pytest.mark.parametrize("heading", ["", "word\tcategory\n"])
+def test_ordinary_words_are_never_unescaped(save, heading):
+    listed = ["'s", "'70", "=", "text:", "text:book", "word"]
+    text = heading + "".join(f"{word}\tN\n" for word in listed)
+    assert list(read_dictionary(save("plain.tsv", text))) == listed
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "owl   \t    N\t\t1200\n",
+        "owl\tN\t1000\nowl\tN\t200\n",
+        'word,count,category\nowl,"1,200",N\n',
+        "word;category;count\nowl;N;1\xa0200\n",
+        "word;category;count\nowl;N;1200,0\n",
+        "owl   N   0.25   0.5   1200\n",
+    ],
+)
+def test_counts(save, text):
+    assert read_dictionary(save("counts.txt", text)) == Dictionary({"owl": {"N": 1200}})
+
+
+def test_a_comma_is_a_category_only_for_punctuation(save):
+    found = read_dictionary(save("marks.tsv", ",\tconj , N/N\nand\tconj , N/N\n"))
+    assert found == Dictionary({",": ["conj", ",", "N/N"], "and": ["conj", "N/N"]})
+
+
+def test_nltk_coordinators_and_families(save):
+    text = ":- S, NP\n  VP :: S\\NP\n  and => var\\.,var/.,var\n  fast => VP\\VP\n  # => NP\n"
+    assert read_dictionary(save("g.lexicon", text)) == Dictionary(
+        {"and": "conj", "fast": r"(S\NP)\(S\NP)", "#": "NP"}
+    )
+
+
+def test_files_merge_and_may_be_unfilled(save):
+    first, second = save("1.tsv", "the\tNP/N\nsaw\tN\n"), save("2.csv", f"saw,{VERB}\n")
+    assert read_dictionary(first, second, save("3.csv", "word,category\nowl,\n")) == CLEAN
+
+
+def test_another_encoding(save):
+    path = save("wide.txt", "café\tN\n".encode("utf-16"))
+    assert list(read_dictionary(path, encoding="utf-16")) == ["café"]
+    with pytest.raises(InputError, match=r"wide\.txt, line 1: .*--encoding"):
+        read_dictionary(path)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("the\tNP/N\n\nsaw\t(S\\NP/NP\n", r"line 3: malformed category '\(S\\NP/NP' at column 9"),
+        ("the,NP/N\nsaw,S//NP\n", "line 2: malformed category 'S//NP' at column 3"),
+        ("the\tNP/N\nowl\tN\nsaw\n", "line 3: 'saw' has no category"),
+        ("the\tNP/N\n\tN\n", "line 2: 'N' has no word"),
+        ("the\tNP/N\nowl\tN\ta bird\n", "line 2: 'a bird' looks like a heading or a note"),
+        ("parola;categoria\nil;NP/N\n", "line 1: 'categoria' looks like a heading"),
+        ("The owls hunt at night .\n", "line 1: 'owls' looks like a heading or a note"),
+        ("owl\t3\tN\n", "line 1: expected a category, not '3'"),
+        ("owl\tN\t1.200\n", "line 1: the count 1.200 could have thousands or decimals"),
+        ("owl\tN\t-1\n", "line 1: the count of 'owl' must be"),
+        ("owl,N;NP\n", "commas or semicolons"),
+        (":- S, NP\nowl => Noun\n", "line 2: 'Noun' is neither a family nor an atom"),
+        (":- S, NP\nvery => var/var\n", "line 2: 'var' is supported only"),
+        ("\n", "no entries"),
+    ],
+)
+def test_errors_name_the_place_and_the_cause(save, text, message):
+    with pytest.raises(InputError, match=rf"bad\.txt\b.*{message}"):
+        read_dictionary(save("bad.txt", text))
+
+
+def test_a_workbook_is_named_as_such(save):
+    with pytest.raises(InputError, match="save the sheet as CSV"):
+        read_dictionary(save("words.xlsx", b"PK\x03\x04"))
+
+
+def test_lookup_falls_back_on_case_quotes_accents_and_brackets():
+    entries = dict.fromkeys(["us", "US", "McCoy", "n't", "l’", "café", "-LRB-", "New York"], "N")
+    find = Dictionary(entries).find
+    assert [find(word) for word in ("US", "Us", "MCCOY", "N’T", "l'", "cafe\u0301", "(")] == [
+        *("US", "us", "McCoy", "n't", "l’", "café", "(")
+    ]
+    assert find("new~york") == "New~York"
+    assert find("cafe") is None
+
+
+def test_the_dictionary_command(save, tmp_path):
+    treebank = save("owls.auto", f"{OWLS_AUTO}\n{OWLS_AUTO}\n(<L N _ _ voles N>)\n")
+    lines = [".\t.", "Owls\tN", "hunt\t(S[dcl]\\NP)/NP", "mice\tN"]
+    assert run("dictionary", treebank).stdout.splitlines() == [*lines, "voles\tN"]
+    output = tmp_path / "words.tsv"
+    run("dictionary", treebank, "--tokens", 8, "--counts", "-o", output)
+    assert output.read_text().splitlines() == [f"{line}\t2" for line in lines]
+    assert "no sentence within 3 tokens" in run("dictionary", treebank, "--tokens", 3).stderr

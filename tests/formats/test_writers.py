@@ -1,0 +1,134 @@
+import io
+from dataclasses import replace
+
+import pytest
+from format_samples import OWLS, OWLS_AUTO, leaf, node, written
+
+from ccgctx.errors import InputError
+from ccgctx.formats import OUTPUT_FORMATS, write_analyses
+from ccgctx.formats.html import _arc_levels
+from ccgctx.grammar.derivation import Analysis
+from ccgctx.limits import MAX_DERIVATION_DEPTH
+
+ANALYSIS = Analysis(OWLS, "7", -3.5)
+
+
+def test_text():
+    assert written([ANALYSIS], "text").splitlines() == [
+        "Sentence 7, score -3.50",
+        "Owls       hunt       mice  .",
+        "----  --------------  ----  -",
+        r" N    (S[dcl]\NP)/NP   N    .",
+        "---U                  ---U",
+        " NP                    NP",
+        "      ------------------->",
+        r"           S[dcl]\NP",
+        "      ----------------------P",
+        r"             S[dcl]\NP",
+        "----------------------------<",
+        "           S[dcl]",
+        "",
+    ]
+
+
+def test_text_aligns_wide_characters_and_wide_categories():
+    wide = node("S", node(r"S/(S\NP)", leaf("NP", "猫")), leaf(r"S\NP", "睡觉"))
+    assert str(wide).splitlines()[:5] == [
+        "   猫     睡觉",
+        "--------  ----",
+        r"   NP     S\NP",
+        "-------T",
+        r"S/(S\NP)",
+    ]
+
+
+def test_text_too_wide_for_a_terminal_is_an_outline():
+    long = node("N", leaf("N/N", "a" * 60), leaf("N", "b" * 60))
+    assert str(long).splitlines() == ["N  >", f"| N/N  {'a' * 60}", f"| N  {'b' * 60}"]
+
+
+def test_text_spells_out_terminal_codes():
+    assert str(leaf("N", "\x1b[2J")).startswith(r"\x1b[2J")
+
+
+def test_auto():
+    header = "ID=7 PARSER=CCGCTX NUMPARSE=1 SCORE=-3.5000"
+    assert written([ANALYSIS], "auto") == f"{header}\n{OWLS_AUTO}\n"
+    assert " -LRB- LRB>)" in written([Analysis(leaf("LRB", "("))], "auto")
+
+
+def test_conllu():
+    text = written([ANALYSIS, replace(ANALYSIS, rank=2)], "conllu")
+    first, second, end = text.split("\n\n")
+    assert first.splitlines()[:2] == ["# sent_id = 7", "# text = Owls hunt mice ."]
+    assert second.startswith("# sent_id = 7-2\n")
+    assert end == ""
+    rows = [line.split("\t") for line in first.splitlines() if line[0] != "#"]
+    assert [(row[1], row[6], row[7]) for row in rows] == [
+        ("Owls", "2", "dep"),
+        ("hunt", "0", "root"),
+        ("mice", "2", "dep"),
+        (".", "2", "dep"),
+    ]
+
+
+def test_prolog():
+    derivation = node(r"NP\NP", leaf("conj", "a\\b"), node("NP", leaf("NP", "'s"), leaf(",", ",")))
+    assert written([Analysis(derivation, "x")], "prolog").splitlines()[-7:] == [
+        "ccg('x',",
+        r" conj(np\np, np,",
+        r"  t(conj, 'a\\b', 'a\\b', '_', 'O', 'O'),",
+        "  rp(np,",
+        r"   t(np, '\'s', '\'s', '_', 'O', 'O'),",
+        "   t(comma, ',', ',', '_', 'O', 'O')))).",
+        "",
+    ]
+
+
+def test_an_arc_clears_those_under_it():
+    assert _arc_levels([4, 3, 4, 0, 4]) == [2, 1, 1, 0, 1]
+
+
+@pytest.mark.parametrize("format", OUTPUT_FORMATS)
+class TestEveryFormat:
+    def test_flags_fallbacks_and_names_the_line(self, format):
+        text = written([Analysis(OWLS, "9876", -54.25, "fragments")], format)
+        assert all(part in text for part in ("9876", "-54.25", "fragments"))
+        assert "fragments" not in written([ANALYSIS], format)
+
+    def test_writes_each_sentence_before_asking_for_the_next(self, format):
+        stream = io.StringIO()
+
+        def analyses():
+            for word in ("first", "second"):
+                yield Analysis(leaf("N", word))
+                assert word in stream.getvalue()
+
+        write_analyses(analyses(), stream, format)
+
+    def test_writes_the_deepest_derivation(self, format):
+        derivation = leaf("N", "end")
+        for _ in range(MAX_DERIVATION_DEPTH):
+            derivation = node("N", leaf("N/N", "very"), derivation)
+        assert written([Analysis(derivation)], format).count("very") >= MAX_DERIVATION_DEPTH
+
+
+def test_an_unknown_format_lists_the_known_ones():
+    with pytest.raises(InputError, match="text, auto, conllu"):
+        written([], "xml")
+
+
+def test_nltk_tree_and_graph():
+    tree, graph = OWLS.to_nltk(), OWLS.to_dependency_graph()
+    assert tree.label() == "S[dcl]"
+    assert tree.pos()[1] == ("hunt", r"(S[dcl]\NP)/NP")
+    assert str(graph.tree()) == "(hunt Owls mice .)"
+    assert graph.to_conll(4).splitlines()[0] == "Owls\tN\t2\tdep"
+
+
+def test_notebooks_get_a_fragment_with_its_style():
+    for drawn in (OWLS._repr_html_(), ANALYSIS._repr_html_()):
+        assert drawn.startswith("<style>")
+        assert drawn.count("<path") == 4
+        assert "<body" not in drawn
+    assert "Sentence 7" in ANALYSIS._repr_html_()
