@@ -29,7 +29,9 @@ def parse_jsonl(lines: Lines) -> Iterator[Analysis]:
             derivation = _derivation(record["words"], record["supertags"], record["branches"])
         except InputError:
             raise
-        except (ValueError, RecursionError) as error:
+        except RecursionError as error:
+            raise InputError("the JSON is nested too deeply") from error
+        except ValueError as error:
             raise InputError(f"not JSON: {getattr(error, 'msg', error)}") from error
         except (AttributeError, LookupError, TypeError) as error:
             raise InputError("expected the lists words, supertags and branches") from error

@@ -7,11 +7,13 @@ from collections import Counter
 Row = tuple[int, list[str]]
 """A line number and the cells there."""
 
+_SIGN = re.compile(r"^\s*+(\S+?)(?:[:,;]|\s++(?::=|[-:=⊢→]|->|\|-))\s++(?=\S)")
+
 
 def split_rows(texts: list[str], delimiter: str) -> list[Row]:
     """The rows that hold anything, without padding. A space stands for any whitespace."""
     if delimiter == " ":
-        rows = [(number, _split_spaces(text)) for number, text in enumerate(texts, 1)]
+        rows = [(number, _split_spaces(text)) for number, text in enumerate(_unsigned(texts), 1)]
     elif not any('"' in text for text in texts):
         rows = _literal_rows(texts, delimiter)
     elif delimiter == "\t":
@@ -73,6 +75,14 @@ def _mend_typed_delimiters(rows: list[Row], delimiter: str) -> None:
                 cells[:4] = [delimiter, delimiter]
             elif any(map(str.strip, cells)):
                 cells[:2] = [delimiter]
+
+
+def _unsigned(texts: list[str]) -> list[str]:
+    """Drop the sign in `owl := N` or `owl: N`, if most lines have one."""
+    signed = sum(bool(_SIGN.match(text)) for text in texts)
+    if 2 * signed <= sum(bool(text.strip()) for text in texts):
+        return texts
+    return [_SIGN.sub(r"\1 ", text, count=1) for text in texts]
 
 
 def _split_spaces(text: str) -> list[str]:

@@ -3,6 +3,7 @@
 import csv
 import itertools
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TextIO
@@ -20,9 +21,11 @@ TEXT_PREFIX = "text:"
 
 _SAMPLE_ROWS = 200
 _TITLE_ROWS = 10
-_WORD_HEADING = re.compile(r"(word|token|form|word[ _]?form|lexeme|term|entry)s?")
+_WORD_HEADING = re.compile(
+    r"(word|token|form|word[ _]?form|lexeme|term|entry|mot|palabra)s?|parola|wort"
+)
 _CATEGORY_HEADING = re.compile(
-    r"((ccg|lexical)[ _]?)?(categor(y|ies)|cats?|(super)?tags?)([ _]?\d+)?|ccg"
+    r"((ccg|lexical)[ _]?)?([ck]at[eé]gor\w+|cats?|(super)?tags?)([ _]?\d+)?|ccg"
 )
 _NUMBER = re.compile(r"[-+]?\d[\d.,'’ \xa0\u202f]*([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(([,'’ \xa0\u202f]\d{3})+|(\.\d{3}){2,})([.,]00?)?")
@@ -52,6 +55,8 @@ def parse_table(lines: Lines, dictionary: Dictionary, format: str | None = None)
         # Above the heading there may be a title, or the end of another table.
         above = [row for row in rows[:heading] if _is_entry(row[1], is_strict=True)]
         rows = above + [row for row in rows[heading:] if row[1] != rows[heading][1]]
+    if sum(map(len, texts)) > 2 * MAX_DICTIONARY_ENTRIES:
+        _check_size(rows, columns, lines.name)
     first_lines: dict[str, int] = {}
     for lines.number, cells in rows:
         word, listed = _named_cells(cells, columns) if columns else _unnamed_cells(cells)
@@ -63,6 +68,19 @@ def parse_table(lines: Lines, dictionary: Dictionary, format: str | None = None)
             for category in categories:
                 dictionary.add(word, category, count / len(categories))
     _refuse_prose(first_lines)
+
+
+def _check_size(rows: list[Row], columns: _Columns | None, name: str) -> None:
+    """Counting the categories is much quicker than adding them until the dictionary is full."""
+    span = slice(columns.categories[0], columns.categories[-1] + 1) if columns else slice(1, None)
+    cells = Counter(itertools.chain.from_iterable(cells[span] for _, cells in rows))
+    listed = sum(
+        times * len(close_up(cell).split())
+        for cell, times in cells.items()
+        if not _NUMBER.fullmatch(cell)
+    )
+    if listed > MAX_DICTIONARY_ENTRIES:
+        raise InputError(f"the dictionary has over {MAX_DICTIONARY_ENTRIES:,} entries", name)
 
 
 def _choose_delimiter(texts: list[str], candidates: str, name: str) -> str:

@@ -115,9 +115,11 @@ def test_dictionary_categories(save):
         read_dictionary(save("wide", "".join(lines)))
 
 
-def test_dictionary_entries(save):
-    with pytest.raises(InputError, match="over 1,000,000"):
-        read_dictionary(save("big", "a\tN\n" * (limits.MAX_DICTIONARY_ENTRIES + 1)))
+@pytest.mark.parametrize(("width", "unit"), [(1, "lines"), (1000, "entries")])
+def test_dictionary_size(save, width, unit):
+    line = "a\t" + "N " * width + "\n"
+    with pytest.raises(InputError, match=f"over 1,000,000 {unit}"):
+        read_dictionary(save("big", line * (limits.MAX_DICTIONARY_ENTRIES // width + 1)))
 
 
 def test_a_damaged_archive(tmp_path, save):
