@@ -61,6 +61,29 @@ def read_archive(
     return header, arrays
 
 
+def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def arrays_under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Undoes `prefixed`."""
+    return {
+        name.removeprefix(f"{prefix}."): array
+        for name, array in arrays.items()
+        if name.startswith(f"{prefix}.")
+    }
+
+
+def require(
+    array: NDArray[Any], dtype: type, shape: tuple[int, ...], low: float = -1e15, high: float = 1e15
+) -> None:
+    """Raise `ValueError` unless an array read from a file is as its reader will assume."""
+    if array.dtype != dtype or array.shape != shape:
+        raise ValueError("an array has the wrong type or shape")
+    if array.size and not low <= array.min() <= array.max() <= high:
+        raise ValueError("an array holds a number out of range")
+
+
 def _decode_array(data: bytes) -> NDArray[Any]:
     # Unlike `np.load`, this never allocates a size that the header merely claims.
     stream = io.BytesIO(data)

@@ -23,3 +23,7 @@ class InputError(CcgctxError, ValueError):
         if self.line is not None:
             place.append(f"line {self.line}")
         return f"{', '.join(place)}: {self.reason}" if place else self.reason
+
+
+class PoorFitWarning(UserWarning):
+    """The dictionary knows little of the training text, or little of the text has a parse."""

@@ -79,28 +79,27 @@ class RuleSet:
             if parent is not child and (pattern is child or (unify and unifies(pattern, child))):
                 yield parent
 
-    def binary_parents(self, left: Category, right: Category) -> Iterator[Category]:
+    def binary_steps(self, left: Category, right: Category) -> Iterator[tuple[str, Category]]:
+        """Each rule that joins the two, with the parent that it gives."""
         if "punctuation" in self.names:
             if right.is_punctuation:
-                yield left
+                yield "punctuation", left
             if left.is_punctuation:
-                yield right
+                yield "punctuation", right
         if "merge" in self.names and left is right:
-            yield left
+            yield "merge", left
         if "coordination" in self.names and left is CONJ:
-            yield Functor(right, BACKWARD, right)
+            yield "coordination", Functor(right, BACKWARD, right)
+        pass_features = "pass-features" in self.names
         for name in self.names & COMBINATORS.keys():
             slash, degree, crossed = COMBINATORS[name]
             functor, other = (left, right) if slash == FORWARD else (right, left)
-            parent = compose(
-                functor, slash, other, degree, pass_features="pass-features" in self.names
-            )
+            parent = compose(functor, slash, other, degree, pass_features=pass_features)
             if parent is not None and is_crossed(slash, other, degree) == crossed:
-                yield parent
+                yield name, parent
 
     def licenses(self, parent: Category, *children: Category) -> bool:
         """Whether some rule builds `parent`, up to features, from one or two children."""
-        built = (
-            self.unary_parents(*children) if len(children) == 1 else self.binary_parents(*children)
-        )
-        return any(unifies(parent, candidate) for candidate in built)
+        if len(children) == 1:
+            return any(unifies(parent, built) for built in self.unary_parents(*children))
+        return any(unifies(parent, built) for _, built in self.binary_steps(*children))

@@ -1,0 +1,130 @@
+"""`train`."""
+
+import warnings
+from collections import Counter
+from pathlib import Path
+
+import click
+
+from ccgctx import learn
+from ccgctx.cli.common import (
+    encoding_option,
+    progress_bar,
+    seed_option,
+    threads_option,
+    tokenized_option,
+)
+from ccgctx.files import check_writable
+from ccgctx.formats import DICTIONARY_FORMATS, read_dictionary, read_text, read_treebank
+from ccgctx.formats.bracketed_text import Bracketed, read_bracketed
+from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.learn.material import with_gold_words
+from ccgctx.settings import CONTEXTS, PRESETS, Context
+from ccgctx.tokenize import Tokenizer
+
+
+@click.command()
+@click.option(
+    "--dictionary",
+    "dictionaries",
+    metavar="FILE",
+    multiple=True,
+    help="Tag dictionary; repeatable.",
+)
+@click.option(
+    "--text",
+    "texts",
+    metavar="FILE",
+    multiple=True,
+    help="Raw text, a sentence a line; repeatable.",
+)
+@click.option("--trees", metavar="FILE", multiple=True, help="Gold derivations; repeatable.")
+@click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
+@tokenized_option
+@click.option("--brackets", is_flag=True, help="Read [[ and ]] in the text as partial brackets.")
+@click.option("--preset", type=click.Choice(PRESETS), default="default", show_default=True)
+@click.option(
+    "--context", type=click.Choice(CONTEXTS), help="The context prior.  [default: combinable]"
+)
+@click.option("--rules", metavar="NAME|FILE", help="The rule set.  [default: the preset's]")
+@click.option("--burn-in", type=click.IntRange(0), help="Sweeps before pooling starts.")
+@click.option("--sweeps", type=click.IntRange(1), help="Sweeps whose counts are pooled.")
+@seed_option
+@threads_option
+@click.option("--resume", is_flag=True, help="Carry on from MODEL.checkpoint, if there is one.")
+@click.option(
+    "--dictionary-format",
+    type=click.Choice(DICTIONARY_FORMATS),
+    help="[default: by the file's name and first lines]",
+)
+@encoding_option
+def train(
+    dictionaries: tuple[str, ...],
+    texts: tuple[str, ...],
+    trees: tuple[str, ...],
+    output: str,
+    tokenized: bool,
+    brackets: bool,
+    preset: str,
+    context: Context | None,
+    rules: str | None,
+    burn_in: int | None,
+    sweeps: int | None,
+    seed: int,
+    threads: int | None,
+    resume: bool,
+    dictionary_format: str | None,
+    encoding: str,
+) -> None:
+    """Learn a parser from a tag dictionary and raw text, from gold trees, or from both."""
+    if not (trees or (dictionaries and texts)):
+        raise click.UsageError("give --dictionary and --text, or --trees")
+    check_writable(output)
+    inputs = [Path(path) for path in (*dictionaries, *texts, *trees, rules or "")]
+    if Path(output).exists() and any(path.exists() and path.samefile(output) for path in inputs):
+        raise click.UsageError(f"the model would overwrite the input file {output}")
+    checkpoint = Path(f"{output}.checkpoint")
+    dictionary = Dictionary()
+    if dictionaries:
+        dictionary = read_dictionary(*dictionaries, format=dictionary_format, encoding=encoding)
+    unconverted: Counter[str] = Counter()
+    gold = [
+        tree.derivation
+        for path in trees
+        for tree in read_treebank(path, encoding=encoding, left_out=unconverted)
+        if tree.rank == 1
+    ]
+    tokenizer = None if tokenized else Tokenizer(with_gold_words(dictionary, gold))
+    sentences: list[Bracketed | list[str]] = []
+    for path in texts:
+        if brackets:
+            sentences += read_bracketed(path, tokenizer, encoding)
+        else:
+            sentences += (tokens for _, tokens in read_text(path, tokenizer, encoding))
+    with progress_bar() as show, warnings.catch_warnings():
+        warnings.showwarning = lambda message, *_: click.echo(f"Warning: {message}", err=True)
+        try:
+            parser = learn.train(
+                dictionary,
+                sentences,
+                trees=gold,
+                preset=preset,
+                context=context,
+                rules=rules,
+                burn_in=burn_in,
+                sweeps=sweeps,
+                seed=seed,
+                threads=threads,
+                checkpoint=checkpoint,
+                resume=resume,
+                progress=show,
+            )
+        except KeyboardInterrupt:
+            hint = "; add --resume to the same command to carry on" * checkpoint.exists()
+            click.echo(f"Interrupted{hint}.", err=True)
+            raise SystemExit(130) from None
+    parser.save(output)
+    checkpoint.unlink(missing_ok=True)
+    for reason, count in unconverted.items():
+        click.echo(f"Left out {count:,} gold trees: {reason}.", err=True)
+    click.echo(f"{parser.report}\nWrote {output}.", err=True)

@@ -1,0 +1,150 @@
+"""A Viterbi chart's derivations, best first, lazily (Huang and Chiang 2005, algorithm 3).
+
+Derivations with the same supertags and heads are one analysis. Repeats are dropped at every
+constituent, since a sentence can have exponentially many of them.
+"""
+
+from __future__ import annotations
+
+import heapq
+import itertools
+from collections.abc import Generator, Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from ccgctx._descend import Descent
+from ccgctx.grammar.tables import NO_CHILD, Tables
+
+Constituent = tuple[int, int, int]
+"""Category, start and end."""
+Request = tuple[Constituent, int]
+"""A constituent and the rank wanted of it."""
+
+_SENTENCE: Constituent = (NO_CHILD, 0, 0)
+_ROOT_EDGE = -1
+
+
+class _Found(NamedTuple):
+    score: float
+    production: int
+    children: tuple[_Found, ...]
+    head: int
+    signature: int
+    """A hash of the supertags and dependencies inside, whatever their order."""
+
+
+class _Edge(NamedTuple):
+    production: int
+    children: tuple[Constituent, ...]
+    best_score: float
+
+
+@dataclass
+class _Search:
+    edges: list[_Edge]
+    candidates: list[tuple[float, int, tuple[int, ...]]]
+    """A heap of (minus the score, edge, each child's rank)."""
+    found: list[_Found] = field(default_factory=list)
+    signatures: set[int] = field(default_factory=set)
+    last: tuple[int, tuple[int, ...]] | None = None
+    """The candidate whose successors are not yet on the heap."""
+
+
+class KBest:
+    def __init__(self, tables: Tables, descent: Descent, sentence: int, length: int) -> None:
+        self._tables, self._descent = tables, descent
+        roots, scores = descent.open(sentence)
+        edges = [
+            _Edge(_ROOT_EDGE, ((root, 0, length),), score)
+            for root, score in zip(roots.tolist(), scores.tolist(), strict=True)
+        ]
+        self._searches = {_SENTENCE: _start(edges)}
+
+    def __iter__(self) -> Iterator[list[int]]:
+        """Each derivation's productions in pre-order."""
+        found = self._searches[_SENTENCE].found
+        for rank in itertools.count():
+            # Generators stand in for recursion, which a long sentence would take too deep.
+            stack = [self._extend(_SENTENCE, rank)]
+            while stack:
+                if (request := next(stack[-1], None)) is None:
+                    stack.pop()
+                else:
+                    stack.append(self._extend(*request))
+            if rank == len(found):
+                return
+            productions, pending = [], list(found[rank].children)
+            while pending:
+                node = pending.pop()
+                productions.append(node.production)
+                pending += reversed(node.children)
+            yield productions
+
+    def _extend(self, constituent: Constituent, rank: int) -> Generator[Request, None, None]:
+        """Find the constituent's derivations up to `rank`, yielding what must be found first."""
+        if constituent not in self._searches:
+            self._searches[constituent] = _start(self._edges(*constituent))
+        search = self._searches[constituent]
+        while len(search.found) <= rank:
+            if search.last is not None:
+                yield from self._push_successors(search, *search.last)
+                search.last = None
+            if not search.candidates:
+                return
+            cost, index, ranks = heapq.heappop(search.candidates)
+            search.last, edge = (index, ranks), search.edges[index]
+            requests = list(zip(edge.children, ranks, strict=True))
+            yield from requests
+            children = tuple(self._searches[child].found[place] for child, place in requests)
+            built = self._build(-cost, edge.production, children, constituent[1])
+            if built.signature not in search.signatures:
+                search.signatures.add(built.signature)
+                search.found.append(built)
+
+    def _push_successors(
+        self, search: _Search, index: int, ranks: tuple[int, ...]
+    ) -> Generator[Request, None, None]:
+        edge = search.edges[index]
+        for side, child in enumerate(edge.children):
+            if any(ranks[side + 1 :]):
+                continue  # each pair of ranks is reached by one path only
+            successor = (*ranks[:side], ranks[side] + 1, *ranks[side + 1 :])
+            yield child, successor[side]
+            lists = [self._searches[part].found for part in edge.children]
+            if successor[side] < len(lists[side]):
+                pairs = zip(lists, successor, strict=True)
+                loss = sum(found[0].score - found[place].score for found, place in pairs)
+                heapq.heappush(search.candidates, (loss - edge.best_score, index, successor))
+
+    def _edges(self, category: int, start: int, end: int) -> list[_Edge]:
+        edges = []
+        for production, left, right, split, score in self._descent.list_edges(category, start, end):
+            parts = (left, start, start + split), (right, start + split, end)
+            edges.append(_Edge(production, tuple(p for p in parts if p[0] != NO_CHILD), score))
+        return edges
+
+    def _build(
+        self, score: float, production: int, children: tuple[_Found, ...], start: int
+    ) -> _Found:
+        signature = sum(child.signature for child in children)
+        if not children:
+            head, signature = start, _hash(start, -1 - production)
+        elif len(children) == 1:
+            head = children[0].head
+        else:
+            side = int(self._tables.head_side[production])
+            head = children[side].head
+            signature += _hash(children[1 - side].head, head + 1)
+        return _Found(score, production, children, head, signature)
+
+
+def _start(edges: list[_Edge]) -> _Search:
+    firsts = [
+        (-edge.best_score, index, (0,) * len(edge.children)) for index, edge in enumerate(edges)
+    ]
+    return _Search(edges, sorted(firsts))
+
+
+def _hash(word: int, fact: int) -> int:
+    # Python's tuple hash is nearly linear, so sums of it would collide; its square is not.
+    return hash((word, 2 * fact)) ** 2

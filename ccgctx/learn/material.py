@@ -1,0 +1,123 @@
+"""From a dictionary, sentences and gold trees to a sampler."""
+
+from __future__ import annotations
+
+import warnings
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from concurrent.futures import Executor
+from dataclasses import dataclass
+
+import numpy as np
+
+from ccgctx.errors import InputError, PoorFitWarning
+from ccgctx.formats.bracketed_text import Bracketed
+from ccgctx.grammar.derivation import Analysis, Derivation
+from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.grammar.rules import RuleSet
+from ccgctx.grammar.tables import Tables
+from ccgctx.learn import shards
+from ccgctx.learn.category_prior import log_category_prior
+from ccgctx.learn.sampler import Sampler
+from ccgctx.limits import MAX_SENTENCE_TOKENS
+from ccgctx.settings import Settings
+from ccgctx.tokenize import Tokenizer
+from ccgctx.trees import Trees
+from ccgctx.words.protocol import Course
+from ccgctx.words.vocabulary import UNKNOWN, Text, Vocabulary
+
+RawSentence = str | Sequence[str] | Bracketed
+
+_LITTLE = 0.2  # the share of tokens known, or of sentences parsed, that deserves a warning
+
+
+@dataclass(frozen=True)
+class Material:
+    dictionary: Dictionary
+    """The user's, with the gold trees' words added."""
+    raw: list[Bracketed]
+    """Shortest first, which lets the chart fill several sentences at once."""
+    gold: list[Derivation]
+    too_long: int
+
+    @classmethod
+    def gather(
+        cls,
+        dictionary: Dictionary,
+        sentences: Iterable[RawSentence],
+        trees: Iterable[Analysis | Derivation],
+    ) -> Material:
+        gold = [
+            tree.derivation if isinstance(tree, Analysis) else tree
+            for tree in trees
+            if not isinstance(tree, Analysis) or tree.rank == 1
+        ]
+        dictionary = with_gold_words(dictionary, gold)
+        if not dictionary:
+            raise InputError("the dictionary is empty, and there are no gold trees")
+        if isinstance(sentences, str):
+            raise InputError("sentences must be a list of sentences, not one string")
+        tokenizer = Tokenizer(dictionary)
+        raw = []
+        for sentence in sentences:
+            if not isinstance(sentence, Bracketed):
+                sentence = Bracketed(
+                    tokenizer(sentence) if isinstance(sentence, str) else list(sentence), []
+                )
+            if sentence.tokens:
+                raw.append(sentence)
+        fitting = [sentence for sentence in raw if len(sentence.tokens) <= MAX_SENTENCE_TOKENS]
+        if not fitting and not gold:
+            raise InputError(
+                f"the text has no sentence of 1 to {MAX_SENTENCE_TOKENS} tokens; "
+                "put one sentence on each line"
+            )
+        fitting.sort(key=lambda sentence: len(sentence.tokens))
+        return cls(dictionary, fitting, gold, len(raw) - len(fitting))
+
+    def sampler(self, settings: Settings, pool: Executor) -> Sampler:
+        attested = {
+            (node.category, *(child.category for child in node.children))
+            for tree in self.gold
+            for node in tree.nodes()
+            if node.children
+        }
+        tags = self.dictionary.categories
+        tables = Tables.build(tags, RuleSet.from_lines(settings.rules), attested)
+        sentences = [sentence.tokens for sentence in self.raw]
+        text = Text.of(sentences + [tree.words() for tree in self.gold], sorted(self.dictionary))
+        vocabulary = Vocabulary.of(self.dictionary, text, tags)
+        log_pcat = log_category_prior(tables.categories, vocabulary)
+        parts = shards.split(text, [sentence.spans for sentence in self.raw])
+        tokens = [shard.tokens for shard in parts]
+        course = Course(settings, vocabulary, text, tokens, log_pcat, pool.map)
+        return Sampler(tables, course, parts, Trees.encode(tables, self.gold))
+
+    def check_fit(self, vocabulary: Vocabulary, parsed: int) -> None:
+        """Say so if the dictionary hardly fits the text, and stop if there is nothing to learn."""
+        missing = vocabulary.entry == UNKNOWN
+        known = 1 - vocabulary.frequency[missing].sum() / vocabulary.frequency.sum()
+        if known >= _LITTLE and parsed >= _LITTLE * len(self.raw):
+            return
+        message = (
+            f"the dictionary covers {known:.0%} of the text's tokens, and {parsed:,} of "
+            f"{len(self.raw):,} sentences have a parse"
+        )
+        counts = Counter(
+            {vocabulary.words[word]: vocabulary.frequency[word] for word in np.flatnonzero(missing)}
+        )
+        if counts:
+            commonest = " ".join(repr(word) for word, _ in counts.most_common(10))
+            message += f"; the commonest missing words are {commonest}"
+        if not parsed and not self.gold:
+            raise InputError(message)
+        warnings.warn(message, PoorFitWarning, stacklevel=3)
+
+
+def with_gold_words(dictionary: Dictionary, gold: Sequence[Derivation]) -> Dictionary:
+    if gold:
+        dictionary = Dictionary(dictionary)
+        for tree in gold:
+            for leaf in tree.leaves():
+                dictionary.add(leaf.word, leaf.category)
+    return dictionary

@@ -1,0 +1,48 @@
+"""The division of the training text into shards."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx.chart import Brackets, Span
+from ccgctx.words.vocabulary import Text
+
+_FEWEST_SHARDS = 8
+_SHARD_TOKENS = 6_000
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Consecutive sentences that one thread handles."""
+
+    sentences: slice
+    tokens: slice
+    token_start: NDArray[np.int64]
+    brackets: Brackets
+
+
+def split(text: Text, brackets: Sequence[Sequence[Span]]) -> list[Shard]:
+    """Cut the first `len(brackets)` sentences into shards of similar cost.
+
+    The cuts, and so the results, do not depend on the number of threads.
+    """
+    lengths = text.lengths[: len(brackets)].astype(np.float64)
+    if not len(lengths):
+        return []
+    cost = np.cumsum(lengths * (1 + lengths / 16 + (lengths / 48) ** 2))
+    count = max(_FEWEST_SHARDS, 2 * int(lengths.sum() // (2 * _SHARD_TOKENS)))
+    cuts = np.searchsorted(cost, np.linspace(0, cost[-1], count, endpoint=False), side="right")
+    shards = []
+    for first, stop in pairwise(sorted({0, *cuts.tolist(), len(lengths)})):
+        starts = text.token_start[first : stop + 1]
+        tokens = slice(int(starts[0]), int(starts[-1]))
+        shards.append(
+            Shard(slice(first, stop), tokens, starts - starts[0], Brackets.of(brackets[first:stop]))
+        )
+    return shards

@@ -1,0 +1,109 @@
+"""The sweep loop."""
+
+import time
+from collections.abc import Callable, Iterable, Mapping
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from ccgctx.files import StrPath, check_writable
+from ccgctx.grammar.category import Category
+from ccgctx.grammar.derivation import Analysis, Derivation
+from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.learn import checkpoint as checkpoints
+from ccgctx.learn.material import Material, RawSentence
+from ccgctx.learn.sampler import Sampler, State
+from ccgctx.limits import MAX_SENTENCE_TOKENS
+from ccgctx.model import Model
+from ccgctx.parser import Parser
+from ccgctx.report import Report
+from ccgctx.settings import Context, Settings
+from ccgctx.threads import thread_pool
+
+Progress = Callable[[str, int, int, str], None]
+"""Called with a stage, the steps done, the steps in all, and a line of detail."""
+
+CHECKPOINT_SECONDS = 20
+
+
+def train(
+    dictionary: Mapping[str, Iterable[Category | str] | Category | str],
+    sentences: Iterable[RawSentence] = (),
+    *,
+    trees: Iterable[Analysis | Derivation] = (),
+    preset: str | Settings = "default",
+    context: Context | None = None,
+    rules: StrPath | None = None,
+    burn_in: int | None = None,
+    sweeps: int | None = None,
+    seed: int | None = None,
+    threads: int | None = None,
+    checkpoint: StrPath | None = None,
+    resume: bool = False,
+    progress: Progress | None = None,
+) -> Parser:
+    """Learn a parser from a tag dictionary, raw sentences and any gold `trees`.
+
+    A sentence is a string to tokenise, a list of tokens, or `Bracketed`. The options from
+    `context` to `seed` change the preset. With a `checkpoint` path, the state is saved there now
+    and then and on Ctrl-C, and `resume` carries on from it; the caller deletes it.
+    """
+    settings = (preset if isinstance(preset, Settings) else Settings.of(preset)).changed(
+        rules, context=context, burn_in=burn_in, sweeps=sweeps, seed=seed
+    )
+    if checkpoint is not None:
+        check_writable(checkpoint)
+    show = progress or (lambda *_: None)
+    if not isinstance(dictionary, Dictionary):
+        dictionary = Dictionary(dictionary)
+    material = Material.gather(dictionary, sentences, trees)
+    total = settings.burn_in + settings.sweeps
+    show("preparing", 0, total, "")
+    # A BLAS that splits its work by the number of cores could round differently on each machine.
+    with thread_pool(threads) as pool, threadpool_limits(1, "blas"):
+        sampler = material.sampler(settings, pool)
+        if resume and checkpoint is not None and Path(checkpoint).exists():
+            state = checkpoints.load(checkpoint, sampler)
+        else:
+            state = sampler.start()
+        material.check_fit(sampler.course.vocabulary, int(state.trees.parsed.sum()))
+        saved_at = time.monotonic()
+        try:
+            while len(state.history) < total:
+                state = sampler.sweep(state)
+                done, last = len(state.history), state.history[-1]
+                left_out = len(material.raw) + material.too_long - last.sentences
+                detail = f"{last.sentences:,} used, {left_out:,} left out, {last}"
+                show("burn-in" if done <= settings.burn_in else "pooling", done, total, detail)
+                if checkpoint is not None and time.monotonic() > saved_at + CHECKPOINT_SECONDS:
+                    checkpoints.save(checkpoint, sampler, state)
+                    saved_at = time.monotonic()
+            return Parser(_model(material, sampler, state))
+        except KeyboardInterrupt:
+            pool.shutdown(wait=False, cancel_futures=True)
+            if checkpoint is not None:
+                checkpoints.save(checkpoint, sampler, state)
+            raise
+
+
+def _model(material: Material, sampler: Sampler, state: State) -> Model:
+    course, learned = sampler.course, state.tally.total()
+    left_out = {
+        f"longer than {MAX_SENTENCE_TOKENS} tokens": material.too_long,
+        "no parse under the dictionary and rules": len(material.raw) - state.history[-1].sentences,
+    }
+    report = Report(
+        len(material.gold),
+        {reason: count for reason, count in left_out.items() if count},
+        list(state.history) if material.raw else [],
+    )
+    return Model(
+        course.settings,
+        sampler.tables,
+        course.vocabulary,
+        learned,
+        sampler.words.finish(state.words, learned),
+        state.pooled * (1 / course.settings.sweeps),
+        *sampler.final_weights(state),
+        report,
+    )

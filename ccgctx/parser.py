@@ -1,0 +1,135 @@
+"""A trained parser: parse, save, load."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from functools import cached_property
+
+from ccgctx.decode.decoder import Decoder
+from ccgctx.errors import InputError
+from ccgctx.files import StrPath
+from ccgctx.grammar.derivation import Analysis
+from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.limits import MAX_NBEST, MAX_SENTENCE_TOKENS
+from ccgctx.model import Model
+from ccgctx.report import Report
+from ccgctx.settings import Settings
+from ccgctx.threads import thread_count, thread_pool
+from ccgctx.tokenize import Tokenizer
+
+Numbered = tuple[int, Sequence[str]]
+
+_BATCH_TOKENS = 2_000
+
+
+class Parser:
+    """A sentence is a string to tokenise or a list of tokens. Parsing never changes the model."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self._decode = Decoder(model)
+
+    @classmethod
+    def load(cls, path: StrPath) -> Parser:
+        return cls(Model.load(path))
+
+    def save(self, path: StrPath) -> None:
+        self.model.save(path)
+
+    def __reduce__(self) -> tuple[type[Parser], tuple[Model]]:
+        return Parser, (self.model,)
+
+    @property
+    def settings(self) -> Settings:
+        return self.model.settings
+
+    @property
+    def report(self) -> Report:
+        return self.model.report
+
+    @property
+    def dictionary(self) -> Dictionary:
+        return self.model.vocabulary.dictionary
+
+    @cached_property
+    def tokenizer(self) -> Tokenizer:
+        return Tokenizer(self.dictionary)
+
+    def parse(self, sentence: str | Sequence[str]) -> Analysis:
+        return self.nbest(sentence, 1)[0]
+
+    def nbest(self, sentence: str | Sequence[str], count: int) -> list[Analysis]:
+        """Up to `count` analyses that differ in supertags or heads. The first is `parse`'s."""
+        tokens = self._tokens(sentence)
+        check_sentence(tokens)
+        return self._parse_batch([(1, tokens)], count)
+
+    def parse_many(
+        self, sentences: Iterable[str | Sequence[str]], threads: int | None = None, nbest: int = 1
+    ) -> Iterator[Analysis]:
+        """Analyses in order, named 1, 2, ...; only a few batches are held at a time."""
+        if isinstance(sentences, str):
+            raise InputError("sentences must be a list of sentences, not one string")
+        return self.parse_numbered(enumerate(map(self._tokens, sentences), 1), threads, nbest)
+
+    def parse_numbered(
+        self, sentences: Iterable[Numbered], threads: int | None = None, nbest: int = 1
+    ) -> Iterator[Analysis]:
+        """Like `parse_many`, for (line number, tokens) pairs as `read_text` gives them."""
+        pending: deque[Future[list[Analysis]]] = deque()
+        ahead = 2 * thread_count(threads)
+        failure = None
+        with thread_pool(threads) as pool:
+            try:
+                for batch in _batches(sentences):
+                    pending.append(pool.submit(self._parse_batch, batch, nbest))
+                    if len(pending) > ahead:
+                        yield from pending.popleft().result()
+            except InputError as error:
+                failure = error  # what came before the bad line is still delivered
+            for future in pending:
+                yield from future.result()
+        if failure:
+            raise failure
+
+    def _tokens(self, sentence: str | Sequence[str]) -> Sequence[str]:
+        return self.tokenizer(sentence) if isinstance(sentence, str) else sentence
+
+    def _parse_batch(self, batch: Sequence[Numbered], nbest: int) -> list[Analysis]:
+        if not 1 <= nbest <= MAX_NBEST:
+            raise InputError(f"nbest must be between 1 and {MAX_NBEST:,}")
+        parses = self._decode([tokens for _, tokens in batch], nbest)
+        return [
+            Analysis(parse.derivation, str(number), parse.score, parse.fallback, rank)
+            for (number, _), ranked in zip(batch, parses, strict=True)
+            for rank, parse in enumerate(ranked, 1)
+        ]
+
+
+def check_sentence(tokens: Sequence[str], line: int | None = None) -> None:
+    if len(tokens) > MAX_SENTENCE_TOKENS:
+        reason = f"{len(tokens):,} tokens, but a sentence may have {MAX_SENTENCE_TOKENS} at most"
+        raise InputError(reason, line=line)
+    if not tokens or not all(map(str.strip, tokens)):
+        raise InputError("an empty sentence or token", line=line)
+
+
+def _batches(sentences: Iterable[Numbered]) -> Iterator[list[Numbered]]:
+    batch: list[Numbered] = []
+    size = 0
+    try:
+        for number, tokens in sentences:
+            check_sentence(tokens, number)
+            batch.append((number, tokens))
+            size += len(tokens)
+            if size >= _BATCH_TOKENS:
+                yield batch
+                batch, size = [], 0
+    except InputError:
+        if batch:
+            yield batch
+        raise
+    if batch:
+        yield batch

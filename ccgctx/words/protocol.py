@@ -1,0 +1,69 @@
+"""What the sampler and the parser ask of a word model."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx.chart import WordWeights
+from ccgctx.settings import Settings
+from ccgctx.sparse import Rows
+from ccgctx.words.vocabulary import Text, Vocabulary
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class Course:
+    """What stays the same throughout training."""
+
+    settings: Settings
+    vocabulary: Vocabulary
+    text: Text
+    parts: Sequence[slice]
+    """The tokens of each shard. Any tokens after the last belong to gold trees."""
+    log_pcat: NDArray[np.float64]
+    map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+    """Like `map`, on the training threads."""
+
+
+class Lesson(NamedTuple):
+    """The outcome of a sweep."""
+
+    sweep: int
+    supertags: NDArray[np.int32]
+    """Of each token; `UNKNOWN` where its sentence has no tree."""
+    rng: np.random.Generator
+
+
+class WordDraw(NamedTuple):
+    """The word weights of one sweep."""
+
+    log_factor: NDArray[np.float64]
+    """Multiplies every weight of each supertag."""
+    weigh: Callable[[int], WordWeights]
+    """The weights of a shard's tokens; called on any thread."""
+
+
+class WordModel(Protocol):
+    @property
+    def arrays(self) -> Arrays:
+        """What a model file must keep, beside the vocabulary and the pooled counts."""
+
+    def weigh(self, text: Text) -> WordWeights: ...
+
+
+class WordLearner(Protocol):
+    """Its state is arrays that are replaced and never changed, so a checkpoint can hold them."""
+
+    def start(self) -> Arrays: ...
+
+    def learn(self, state: Arrays, lesson: Lesson) -> Arrays: ...
+
+    def draw(self, state: Arrays, lesson: Lesson | None, live: NDArray[np.bool_]) -> WordDraw:
+        """Weights for the `live` supertags at least. With no lesson yet, the prior's."""
+
+    def finish(self, state: Arrays, learned: Rows) -> WordModel:
+        """`learned` is how often each word took each supertag in the pooled sweeps."""
