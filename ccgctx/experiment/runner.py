@@ -4,7 +4,6 @@ import dataclasses
 import hashlib
 import json
 import multiprocessing
-import os
 import re
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
@@ -17,6 +16,7 @@ from typing import Any
 from ccgctx.errors import CcgctxError, InputError
 from ccgctx.files import StrPath, atomic_write, check_writable
 from ccgctx.grammar.category import Category
+from ccgctx.threads import thread_count
 
 Progress = Callable[[str, int, int, str], None]
 _Jobs = Mapping[str, Callable[[], Any]]
@@ -118,7 +118,7 @@ def _finished(
     jobs: _Jobs, workers: int | None, scheduler: str | None
 ) -> Generator[tuple[str, Any], None, None]:
     """Each job's name and result as it ends."""
-    processes = min(workers or os.cpu_count() or 1, len(jobs))
+    processes = min(thread_count(workers), len(jobs))
     if scheduler is None and processes == 1:
         yield from ((name, job()) for name, job in jobs.items())
         return
