@@ -49,14 +49,14 @@ def parse_table(lines: Lines, dictionary: Dictionary, format: str | None = None)
     if len(texts) > MAX_DICTIONARY_ENTRIES:
         raise InputError(f"the dictionary has over {MAX_DICTIONARY_ENTRIES:,} lines")
     delimiter = _choose_delimiter(texts, DELIMITERS[format] if format else "\t,; ", lines.name)
+    if sum(map(len, texts)) > 2 * MAX_DICTIONARY_ENTRIES:
+        _check_size(texts, delimiter, lines.name)
     rows = _rows(texts, delimiter)
     heading, columns = _find_heading(rows)
     if columns:
         # Above the heading there may be a title, or the end of another table.
         above = [row for row in rows[:heading] if _is_entry(row[1], is_strict=True)]
         rows = above + [row for row in rows[heading:] if row[1] != rows[heading][1]]
-    if sum(map(len, texts)) > 2 * MAX_DICTIONARY_ENTRIES:
-        _check_size(rows, columns, lines.name)
     first_lines: dict[str, int] = {}
     for lines.number, cells in rows:
         word, listed = _named_cells(cells, columns) if columns else _unnamed_cells(cells)
@@ -70,14 +70,15 @@ def parse_table(lines: Lines, dictionary: Dictionary, format: str | None = None)
     _refuse_prose(first_lines)
 
 
-def _check_size(rows: list[Row], columns: _Columns | None, name: str) -> None:
+def _check_size(texts: list[str], delimiter: str, name: str) -> None:
     """Counting the categories is much quicker than adding them until the dictionary is full."""
+    _, columns = _find_heading(_rows(texts[:_SAMPLE_ROWS], delimiter))
     span = slice(columns.categories[0], columns.categories[-1] + 1) if columns else slice(1, None)
-    cells = Counter(itertools.chain.from_iterable(cells[span] for _, cells in rows))
+    cells = Counter(itertools.chain.from_iterable(text.split(delimiter)[span] for text in texts))
     listed = sum(
         times * len(close_up(cell).split())
         for cell, times in cells.items()
-        if not _NUMBER.fullmatch(cell)
+        if not _NUMBER.fullmatch(cell.strip())
     )
     if listed > MAX_DICTIONARY_ENTRIES:
         raise InputError(f"the dictionary has over {MAX_DICTIONARY_ENTRIES:,} entries", name)
