@@ -11,7 +11,6 @@ import sysconfig
 import tempfile
 from pathlib import Path
 
-from ccgctx.parser import Parser
 from depccg.tools.reader import read_auto
 
 from ccgctx.evaluate import score
@@ -19,6 +18,7 @@ from ccgctx.files import text_output
 from ccgctx.formats import read_sentences, read_treebank, write_analyses
 from ccgctx.grammar.derivation import Analysis
 from ccgctx.grammar.dictionary import word_key
+from ccgctx.parser import Parser
 
 
 def save(analyses: list[Analysis], path: Path) -> str:

@@ -4,6 +4,7 @@ from format_samples import OWLS_AUTO, run
 from ccgctx.errors import InputError
 from ccgctx.formats import read_dictionary
 from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.parser import Parser
 
 CLEAN = Dictionary({"the": "NP/N", "saw": ["N", r"(S\NP)/NP"]})
 VERB = r"(S\NP)/NP"
@@ -42,10 +43,25 @@ SAME_DICTIONARY = {
 }
 
 
-@pytest.mark.parametrize("name", ["words.txt", "words.csv.gz"])
+@pytest.fixture
+def read_both_ways(save, tmp_path):
+    """Reads a dictionary by the API and by `train`, which must agree."""
+
+    def read(path):
+        dictionary = read_dictionary(path)
+        text, model = save("raw.txt", "\n".join(dictionary)), tmp_path / "model"
+        quick = ["--preset", "paper", "--burn-in", 0, "--sweeps", 1, "--tokenized"]
+        run("train", "--dictionary", path, "--text", text, "-o", model, *quick)
+        assert Parser.load(model).dictionary == dictionary
+        return dictionary
+
+    return read
+
+
 @pytest.mark.parametrize("layout", SAME_DICTIONARY)
-def test_layouts(save, layout, name):
-    assert read_dictionary(save(name, SAME_DICTIONARY[layout])) == CLEAN
+def test_layouts(save, read_both_ways, layout):
+    assert read_both_ways(save("words.txt", SAME_DICTIONARY[layout])) == CLEAN
+    assert read_dictionary(save("words.csv.gz", SAME_DICTIONARY[layout])) == CLEAN
 
 
 @pytest.mark.parametrize(
@@ -59,8 +75,8 @@ def test_layouts(save, layout, name):
         '# N\n, ,\n" LQU RQU\nNA N\nnull N\n',
     ],
 )
-def test_words_that_look_like_syntax(save, text):
-    assert read_dictionary(save("odd.txt", text)) == Dictionary(
+def test_words_that_look_like_syntax(save, read_both_ways, text):
+    assert read_both_ways(save("odd.txt", text)) == Dictionary(
         {"#": "N", ",": ",", '"': ["LQU", "RQU"], "NA": "N", "null": "N"}
     )
 
@@ -92,9 +108,9 @@ def test_a_comma_is_a_category_only_for_punctuation(save):
     assert found == Dictionary({",": ["conj", ",", "N/N"], "and": ["conj", "N/N"]})
 
 
-def test_nltk_coordinators_and_families(save):
+def test_nltk_coordinators_and_families(save, read_both_ways):
     text = ":- S, NP\n  VP :: S\\NP\n  and => var\\.,var/.,var\n  fast => VP\\VP\n  # => NP\n"
-    assert read_dictionary(save("g.lexicon", text)) == Dictionary(
+    assert read_both_ways(save("g.lexicon", text)) == Dictionary(
         {"and": "conj", "fast": r"(S\NP)\(S\NP)", "#": "NP"}
     )
 
