@@ -75,6 +75,12 @@ def test_an_unusable_folder_is_refused_before_any_work(tmp_path):
     assert calls == []
 
 
+def test_a_malformed_scheduler_address_is_refused(tmp_path):
+    pytest.importorskip("distributed")
+    with pytest.raises(InputError, match="cannot reach a Dask scheduler at nonsense://"):
+        run_cells(measure, {"a": {"data": "x"}}, tmp_path, scheduler="nonsense://")
+
+
 def test_missing_extras_say_how_to_install_them(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     monkeypatch.setitem(sys.modules, "matplotlib", None)

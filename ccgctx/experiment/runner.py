@@ -5,6 +5,7 @@ import hashlib
 import json
 import multiprocessing
 import re
+import signal
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
 from contextlib import closing, contextmanager
@@ -138,7 +139,9 @@ def _finished(
 @contextmanager
 def _local(processes: int) -> Iterator[Executor]:
     # Forking a process that has threads, as the progress bar does, can deadlock.
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"))
+    context = multiprocessing.get_context("spawn")
+    # Ctrl-C must end the workers; left to catch it, each would go on to its next cell.
+    pool = ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_DFL))
     try:
         yield pool
     except BrokenExecutor as error:
@@ -158,6 +161,8 @@ def _cluster(scheduler: str) -> Iterator[Executor]:
         raise CcgctxError("a cluster needs Dask: pip install 'ccgctx[cluster]'") from error
     dask: Any = distributed  # its functions are untyped
     try:
+        # A client that is given a malformed address hangs the interpreter's exit.
+        dask.comm.get_address_host_port(scheduler)
         client = dask.Client(scheduler, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
