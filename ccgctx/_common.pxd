@@ -76,7 +76,8 @@ cdef inline int32_t bits_of_float(float value) noexcept nogil:
 
 cdef inline float power_of_two(int32_t exponent) noexcept nogil:
     """2 ** exponent, or 0 below the range of a float."""
-    return float_from_bits(min(max(exponent + 127, 0), 254) << 23)
+    cdef int32_t least = 0, most = 254  # as literals, these would widen the lanes to 64 bits
+    return float_from_bits(min(max(exponent + 127, least), most) << 23)
 
 
 cdef inline int32_t exponent_of(float value) noexcept nogil:

@@ -5,16 +5,13 @@ a key and can be drawn again wherever it is needed. numpy's generators can neith
 cheaply nor draw a vector at a time; this is Marsaglia and Tsang's method, free of branches.
 """
 
-from libc.math cimport sqrtf
-from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.math cimport fabsf, sqrtf
+from libc.stdint cimport int32_t, int64_t, uint64_t
 
-from ccgctx._common cimport (
-    LANES, bits_of_float, dispatched, float_from_bits, next_random, power_of_two,
-)
+from ccgctx._common cimport LANES, bits_of_float, dispatched, float_from_bits, next_random
+from ccgctx._lanewise cimport HALF, ONE, TWO, hashed_uniform, vector_exp, vector_log
 
 import numpy as np
-
-cdef float LN2 = 0.69314718
 
 
 def draw_rows(
@@ -65,58 +62,27 @@ def draw_rows(
 cdef dispatched _attempt(uint64_t key, const float* shapes, float* draws, int count) noexcept nogil:
     """One try at each draw; a rejected one is negative."""
     cdef int index
-    cdef float shape, centre, normal, step, cube, boost, slack
+    cdef float centre, normal, step, cube, slack, boost, draw
+    cdef bint accepted
     for index in range((count + LANES - 1) // LANES * LANES):
         # Gamma(a) is Gamma(a + 1) times uniform ** (1 / a), which suits every shape.
-        shape = shapes[index]
-        centre = shape + <float>(2.0 / 3.0)
-        normal = sqrtf(-2 * _log(_uniform(key, 4 * index))) * _sine(_uniform(key, 4 * index + 1))
-        step = 1 + normal / sqrtf(9 * centre)
+        centre = shapes[index] + <float>(2.0 / 3.0)
+        normal = sqrtf(-TWO * vector_log(hashed_uniform(key, 4 * index)))
+        normal *= _sine(hashed_uniform(key, 4 * index + 1))
+        step = ONE + normal / sqrtf(<float>9 * centre)
         cube = step * step * step
-        slack = normal * normal / 2 + centre * (1 - cube + _log(max(cube, <float>1e-30)))
-        boost = _exp(_log(_uniform(key, 4 * index + 2)) / shape)
-        draws[index] = centre * cube * boost if (
-            (step > 0) & (_log(_uniform(key, 4 * index + 3)) < slack)
-        ) else -1
-
-
-cdef inline float _uniform(uint64_t key, uint32_t counter) noexcept nogil:
-    """A hash of the key and the counter, strictly between 0 and 1."""
-    cdef uint32_t bits = <uint32_t>key + counter * 0x9E3779B9U
-    bits = (bits ^ (bits >> 16)) * 0x7FEB352DU ^ <uint32_t>(key >> 32)
-    bits = (bits ^ (bits >> 15)) * 0x846CA68BU
-    bits = (bits ^ (bits >> 16)) * 0x7FEB352DU
-    return (<int32_t>(bits >> 9) + <float>0.5) * <float>(1.0 / 8388608.0)
-
-
-cdef inline float _log(float value) noexcept nogil:
-    # Split off a power of two, leaving m near 1; then ln m = 2 artanh((m - 1) / (m + 1)).
-    cdef int32_t exponent = (bits_of_float(value) - 0x3F3504F3) >> 23
-    cdef float mantissa = float_from_bits(bits_of_float(value) - exponent * (1 << 23))
-    cdef float ratio = (mantissa - 1) / (mantissa + 1)
-    cdef float square = ratio * ratio
-    return exponent * LN2 + 2 * ratio * (
-        1 + square * (<float>(1.0 / 3.0) + square * (<float>0.2 + square * <float>(1.0 / 7.0)))
-    )
-
-
-cdef inline float _exp(float value) noexcept nogil:
-    """For values of at most 0."""
-    value = max(value, <float>-100)
-    cdef int32_t exponent = <int32_t>(value / LN2 - <float>0.5)
-    cdef float rest = value - exponent * LN2
-    cdef float series = 1
-    cdef int term
-    for term in range(6, 0, -1):
-        series = 1 + series * rest * <float>(1.0 / term)
-    return series * power_of_two(exponent)
+        slack = HALF * normal * normal + centre * (ONE - cube + vector_log(fabsf(cube)))
+        accepted = (step > 0) & (vector_log(hashed_uniform(key, 4 * index + 2)) < slack)
+        boost = vector_exp(vector_log(hashed_uniform(key, 4 * index + 3)) / shapes[index])
+        draw = centre * cube * boost + <float>1e-37  # never 0, which has no negative
+        draws[index] = float_from_bits(bits_of_float(draw) | (accepted - 1) << 31)
 
 
 cdef inline float _sine(float fraction) noexcept nogil:
     """The sine at this fraction of the way from -90 to 90 degrees."""
-    cdef float angle = (fraction - <float>0.5) * <float>3.14159265
-    cdef float series = 1
+    cdef float angle = (fraction - HALF) * <float>3.14159265
+    cdef float series = ONE
     cdef int term
     for term in range(10, 0, -2):
-        series = 1 - series * angle * angle * <float>(1.0 / (term * (term + 1)))
+        series = ONE - series * (angle * angle * <float>(1.0 / (term * (term + 1))))
     return angle * series

@@ -42,7 +42,7 @@ cdef class Sentences:
 cdef class Chart:
     cdef Grammar grammar
     cdef Sentences sentences
-    cdef int words, batch, mask_size, active_count, live_count
+    cdef int words, batch, batch_words, mask_size, active_count, live_count
     cdef float zero
     cdef int64_t plane
     cdef float[::1] values, split_factors

@@ -30,7 +30,9 @@ RULE = np.dtype(
 )
 
 cdef enum:
-    BATCH_WORDS = 32  # enough to fill the lanes, few enough to stay in cache
+    BATCH_WORDS = 256
+    PRUNED_BATCH_WORDS = 32
+    BATCH_SPANS = 1_536  # few enough to stay in cache
     EMPTY = -1_000_000  # the exponent of a span with no analysis
 
 
@@ -91,7 +93,9 @@ cdef class Chart:
     cdef void prepare(self, Grammar grammar, Sentences sentences) except *:
         """Make room for any batch of these sentences."""
         longest = int(np.diff(sentences.token_start).max(initial=1))
-        widest = max(longest, BATCH_WORDS) + LANES
+        # Sentences in a batch share the cost of each rule, but compute each other's categories too.
+        self.batch_words = PRUNED_BATCH_WORDS if grammar.beam else BATCH_WORDS
+        widest = max(longest, self.batch_words) + LANES
         plane = (longest + 3) * (widest // 2 + LANES) + widest
         if self.values.shape[0] < grammar.categories * plane + 2 * LANES:
             self.values = _aligned_zeros(grammar.categories * plane + 2 * LANES)
@@ -132,7 +136,8 @@ cdef void _lay_out(Chart chart, int first) noexcept nogil:
     chart.words = chart.sentences.length(first)
     chart.batch = 1
     while (
-        (chart.batch + 1) * chart.words <= BATCH_WORDS
+        (chart.batch + 1) * chart.words <= chart.batch_words
+        and (chart.batch + 1) * chart.words * chart.words <= 2 * BATCH_SPANS
         and first + chart.batch < chart.sentences.count
         and chart.sentences.length(first + chart.batch) == chart.words
     ):

@@ -91,11 +91,14 @@ _PAPER: dict[str, Any] = {
     "parse_samples": 0,
 }
 _DEFAULT: dict[str, Any] = _PAPER | {
-    "burn_in": 10,
-    "sweeps": 10,
+    "burn_in": 8,
+    "sweeps": 4,
     "context": "none",
+    "context_power": 0.2,
+    "proposals": 10,
     "rule_prior": "per-parent",
     "start": "sample",
-    "beam": 1e-4,
+    "words": "tagger",
+    "beam": 3e-4,
     "parse_samples": 100,
 }

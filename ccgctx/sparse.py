@@ -14,7 +14,7 @@ from ccgctx.archive import require
 Integers = NDArray[np.integer[Any]]
 
 
-def offsets(sizes: Sequence[int] | Integers) -> NDArray[np.int64]:
+def offsets(sizes: Sequence[int] | Integers | NDArray[np.bool_]) -> NDArray[np.int64]:
     """Where each of some consecutive runs starts, and where the last ends."""
     starts = np.zeros(len(sizes) + 1, dtype=np.int64)
     np.cumsum(sizes, out=starts[1:])
@@ -43,6 +43,16 @@ class Rows:
         sums = np.bincount(places, np.broadcast_to(values, places.shape), len(keys))
         start = offsets(np.bincount(keys >> 32, minlength=height))
         return cls(start, keys.astype(np.int32), sums.astype(np.float32))
+
+    @classmethod
+    def of_dense(cls, table: NDArray[np.float32], kept: NDArray[np.bool_]) -> Rows:
+        return cls(offsets(kept.sum(axis=1)), np.nonzero(kept)[1].astype(np.int32), table[kept])
+
+    @classmethod
+    def of_columns(cls, columns: Integers) -> Rows:
+        """A single 1 in each row."""
+        size = len(columns)
+        return cls(np.arange(size + 1), columns.astype(np.int32), np.ones(size, np.float32))
 
     @classmethod
     def stack(cls, parts: Sequence[Rows]) -> Rows:
@@ -76,6 +86,18 @@ class Rows:
 
     def with_values(self, values: ArrayLike) -> Rows:
         return Rows(self.start, self.column, np.asarray(values, dtype=np.float32))
+
+    def normalised(self) -> Rows:
+        return self.with_values(self.value / self.sums()[self.row])
+
+    def where(self, kept: NDArray[np.bool_]) -> Rows:
+        return Rows(offsets(kept)[self.start], self.column[kept], self.value[kept])
+
+    def beside(self, other: Rows, first_column: int) -> Rows:
+        """Each row followed by the same row of `other`, whose columns start at `first_column`."""
+        both = Rows.stack([self, Rows(other.start, other.column + first_column, other.value)])
+        pairs = both.take(np.arange(2 * len(self)).reshape(2, -1).T.ravel())
+        return Rows(pairs.start[::2].copy(), pairs.column, pairs.value)
 
     def take(self, rows: Integers) -> Rows:
         start, entries = locate(self.start, rows)

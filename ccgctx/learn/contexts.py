@@ -9,6 +9,7 @@ from ccgctx.counts import Counts
 from ccgctx.settings import Context, Settings
 
 CONCENTRATION = 1_000.0
+RELATIVE_CONCENTRATION = 5.0
 SIGMA = 1e5
 
 
@@ -50,9 +51,40 @@ class ContextPrior:
         return table
 
 
+class RelativeContextPrior:
+    """The default: how much more often a context occurs than the PCFG already predicts.
+
+    The published factor counts each supertag's frequency again at every node beside it. This one
+    is 1 wherever the PCFG is right. Each ratio has a gamma prior, whose mean is that of the
+    published prior scaled so that a combinable context has 1.
+    """
+
+    def __init__(self, tables: Tables, log_pcat: NDArray[np.float64], context: Context, power: float) -> None:
+        self._tables, self._power = tables, power
+        means = prior_means(tables, log_pcat, context)
+        means = np.delete(means, slice(tables.tag_count, -1), axis=2)
+        self._pseudo_counts = RELATIVE_CONCENTRATION * means / means.max(axis=2, keepdims=True)
+        if PUNCT:
+            pm=np.array([c.is_punctuation or c.text=="conj" for c in tables.categories])
+            self._pseudo_counts[:,pm]=RELATIVE_CONCENTRATION; self._pseudo_counts[:,:,np.flatnonzero(pm[:tables.tag_count])]=RELATIVE_CONCENTRATION
+
+    def log_weights(
+        self, counts: Counts, live: NDArray[np.bool_], rng: np.random.Generator | None
+    ) -> NDArray[np.float32]:
+        """The posterior mean of each ratio, raised to the power."""
+        from ccgctx.learn.predicted_contexts import predicted_contexts  # scipy is slow to import
+
+        expected = predicted_contexts(self._tables, counts)
+        ratio = (counts.contexts + self._pseudo_counts) / (expected + RELATIVE_CONCENTRATION)
+        return np.asarray(self._power * np.log(np.maximum(ratio, 1e-30)), dtype=np.float32)
+
+
 def context_prior(
     tables: Tables, log_pcat: NDArray[np.float64], settings: Settings
-) -> ContextPrior | None:
+) -> ContextPrior | RelativeContextPrior | None:
     if settings.context == "none":
         return None
-    return ContextPrior(tables, log_pcat, settings.context)
+    if settings.context_power is None:
+        return ContextPrior(tables, log_pcat, settings.context)
+    return RelativeContextPrior(tables, log_pcat, settings.context, settings.context_power)
+PUNCT=0

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx.chart import Weights
+from ccgctx.grammar.heads import explain
 from ccgctx.grammar.tables import NO_CHILD, Tables
 from ccgctx.counts import Counts
 from ccgctx.learn.dirichlet import Dirichlets
@@ -21,13 +22,14 @@ class RulePrior:
 
     def __init__(self, tables: Tables, log_pcat: NDArray[np.float64], per_parent: bool) -> None:
         size = len(tables.categories)
+        self._tables = tables
         self._type_of = tables.parent.astype(np.intp) * _TYPES + tables.arity
         children = tables.productions[:, 1:]
         log_mean = np.where(children == NO_CHILD, 0, log_pcat[children]).sum(axis=1)
         concentration, type_mean = RULE_CONCENTRATION, [1 / 3, 1 / 3, 1 / 3]
         if per_parent:
-            concentration, type_mean = PER_PARENT_CONCENTRATION, [0.5, 0.02, 0.48]
-            log_mean = log_mean / 2
+            concentration, type_mean = PER_PARENT_CONCENTRATION, [0.5, UN, 0.5 - UN]
+            log_mean = log_mean * PT + COMP * _is_composition(tables)
             log_totals = np.full(size * _TYPES, -np.inf)
             np.logaddexp.at(log_totals, self._type_of, log_mean)
             log_mean -= log_totals[self._type_of]
@@ -38,13 +40,19 @@ class RulePrior:
             np.full(size, TYPE_CONCENTRATION),
         )
         self.root = Dirichlets.of(
-            np.zeros(size, dtype=np.intp), log_pcat, np.array([ROOT_CONCENTRATION])
+            np.zeros(size, dtype=np.intp), log_pcat, np.array([ROOTC if per_parent else ROOT_CONCENTRATION])
         )
 
     def mean(self, counts: Counts) -> Weights:
         types = self.types.log_mean(self._type_counts(counts))
         rules = self.rules.log_mean(counts.productions)
         return Weights(types[self._type_of] + rules, self.root.log_mean(counts.roots))
+
+    def flat(self) -> Weights:
+        if not FLAT:
+            return self.mean(Counts.zeros(self._tables))
+        costly = (self._tables.arity == 1) | _is_composition(self._tables)
+        return Weights(-FLAT * costly.astype(float), self.root.log_mean())
 
     def draw(self, counts: Counts, rng: np.random.Generator) -> Weights:
         types = self.types.log_draw(self._type_counts(counts), rng)
@@ -69,3 +77,17 @@ def without_dead_rules(tables: Tables, weights: Weights, least: float) -> Weight
     live = heavy[reached[parents]]
     productions[live] = weights.productions[live]
     return Weights(productions, root)
+
+
+def _is_composition(tables: Tables) -> NDArray[np.bool_]:
+    return np.array(
+        [
+            rule[2] != NO_CHILD and explain(*(tables.categories[part] for part in rule)).rule.endswith("c")
+            for rule in tables.productions.tolist()
+        ]
+    )
+PT=.5
+COMP=-3
+ROOTC=10.
+UN=.02
+FLAT=4

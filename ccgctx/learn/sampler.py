@@ -96,7 +96,7 @@ class Sampler:
         words, course = self.words.start(), self.course
         trees = Trees.empty(self.tables, self.token_start)
         viterbi = course.settings.start == "viterbi"
-        weights = self.rules.mean(self.gold_counts)
+        weights = self.rules.mean(self.gold_counts) if viterbi else self.rules.flat()
         draw = self.words.draw(words, None, np.ones(self.tables.tag_count, dtype=np.bool_))
         self._move(trees, 0, ChartGrammar(self.tables, weights, viterbi=viterbi), draw, None)
         nothing = Rows.tally([], [], [], len(course.vocabulary.words))

@@ -13,6 +13,7 @@ from ccgctx.sparse import Rows
 from ccgctx.words.vocabulary import Text, Vocabulary
 
 Arrays = Mapping[str, NDArray[Any]]
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Course:
     parts: Sequence[slice]
     """The tokens of each shard. Any tokens after the last belong to gold trees."""
     log_pcat: NDArray[np.float64]
-    map: Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+    map: Map
     """Like `map`, on the training threads."""
 
 

@@ -1,0 +1,46 @@
+"""How often a PCFG by itself would put each supertag beside each category."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csc_array, eye_array
+from scipy.sparse.linalg import splu
+
+from ccgctx.counts import Counts
+from ccgctx.grammar.tables import NO_CHILD, Tables
+
+
+def predicted_contexts(tables: Tables, counts: Counts) -> NDArray[np.float64]:
+    """Expected context counts, shaped like `counts.contexts`, under the PCFG fitted to `counts`.
+
+    A node's first supertag is its left child's, or its own at a leaf. The supertag before it is
+    its left sibling's last, or else the one before its parent. Each is a linear fixed point.
+    """
+    used = np.flatnonzero(counts.productions)
+    uses = counts.productions[used]
+    # Only the categories in use enter the equations.
+    present, parent = np.unique(tables.parent[used], return_inverse=True)
+    size, width = len(present), tables.tag_count + 1
+    expected = np.zeros(counts.contexts.shape)
+    if not size:
+        return expected
+    frequency = np.bincount(parent, uses)
+    is_leaf, is_binary = tables.arity[used] == 0, tables.arity[used] == 2
+    left, right = tables.productions[used, 1], tables.productions[used, 2]
+    first, last = np.searchsorted(present, [left, np.where(right == NO_CHILD, left, right)])
+
+    def shares(rows: NDArray[np.intp], columns: NDArray[np.intp], of: NDArray[np.bool_]) -> csc_array:
+        return csc_array((uses[of] / frequency[rows[of]], (rows[of], columns[of])), shape=(size, size))
+
+    def fixed_point(step: csc_array, constant: NDArray[np.float64]) -> NDArray[np.float64]:
+        # The slight excess keeps the system regular whatever the counts.
+        return splu(eye_array(size, format="csc") * (1 + 1e-9) - step).solve(constant)
+
+    own_tag = np.zeros((size, width))
+    own_tag[parent[is_leaf], present[parent[is_leaf]]] = uses[is_leaf] / frequency[parent[is_leaf]]
+    for side, (outer, inner) in enumerate([(first, last), (last, first)]):
+        facing_tag = fixed_point(shares(parent, inner, ~is_leaf), own_tag)
+        from_sibling = shares(inner, outer, is_binary) @ facing_tag
+        from_sibling[:, -1] += counts.roots[present] / frequency
+        context = fixed_point(shares(outer, parent, ~is_leaf), from_sibling)
+        expected[side, present] = np.maximum(context, 0) * frequency[:, None]
+    return expected
