@@ -31,8 +31,9 @@ def converted(paths: list[Path], dev: bool) -> Splits:
     words = [sentence.words for sentence in sentences]
     source_size = len(first_tokens(words, TOKENS))
     raw = first_tokens(words[source_size:], TOKENS)
-    rest = sentences[source_size + len(raw) :]
-    return Splits(sentences[:source_size], raw, rest[: len(rest) // 5] if dev else rest)
+    end = source_size + len(raw)
+    test = sentences[source_size:end] if dev else sentences[end:]
+    return Splits(sentences[:source_size], raw, test)
 
 
 def ready_made(folder: Path, dev: bool) -> Splits:
@@ -47,7 +48,9 @@ def main() -> None:
     options.add_argument("--against", type=Path, metavar="FOLDER")
     options.add_argument("--seeds", type=int, default=3)
     options.add_argument("--workers", type=int)
-    options.add_argument("--dev", action="store_true", help="score on development sentences")
+    options.add_argument(
+        "--dev", action="store_true", help="for tuning: score on the raw text's trees and dev.auto"
+    )
     arguments = options.parse_args()
 
     corpora = {"converted": converted(arguments.treebanks, arguments.dev)}
