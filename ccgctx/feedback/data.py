@@ -131,7 +131,7 @@ def _mentions(items: object) -> tuple[Mention, ...]:
         for item in items
     ):
         raise InputError('"mentions" must be a list like [{"type": "person", "text": "Ada"}]')
-    return tuple(Mention(item["type"], item["text"]) for item in items)
+    return tuple(Mention(item["type"].strip(), item["text"]) for item in items)
 
 
 def _to_line(example: Example) -> bytes:

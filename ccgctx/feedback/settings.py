@@ -36,7 +36,7 @@ class Settings:
     feedback_rate: float = 0.5
     """The feedback parser's share of that rate on the log, where it must stay fit to label."""
     decay: bool = True
-    """Lower the learning rate in a line to zero over each of the two stages."""
+    """Lower the learning rate in a line to zero over each stage."""
     averaged_steps: int = 60
     """Over about how many steps the weights that label, and are kept, are averaged."""
     clip_norm: float = 5.0

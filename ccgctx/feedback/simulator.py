@@ -181,4 +181,4 @@ def _word(mistake: _Mistake, rng: np.random.Generator) -> str:
 
 
 def _pick(items: Sequence[_T], rng: np.random.Generator) -> _T:
-    return items[rng.integers(len(items))]
+    return items[int(rng.integers(len(items)))]

@@ -20,12 +20,14 @@ _WORD = (
     rf"(?:(?<!\w)(?:[$@#?:\\]|[-.](?=\d)))?{_LETTER}+"
     rf"(?:(?:[-.:/@&]|['’](?!s\b)){_LETTER}+)*"
 )
-_PIECE = rf"(?<=\w)['’]s\b|{_WORD}|[<>!=:]=|<>|->|=>|::|:-|\\\+|\|\||&&|\S"
+_OPERATOR = r"<=>|->>|[<>!=:]=|<>|->|=>|::|:-|\\\+|\|\||&&|\^\^|\*\*|<<|>>"
+_IRI = r"<\w+://[^\s<>]*>"
+_PIECE = rf"(?<=\w)['’]s\b|{_IRI}|{_WORD}|{_OPERATOR}|\S"
 _STRING = r"""(?<!\w)(?P<quote>["'`])(?P<body>(?:\\.|(?P=quote){2}|(?!(?P=quote)).)*+)(?P=quote)"""
 _OUTSIDE = re.compile(rf"{_STRING}|{_PIECE}", re.DOTALL)
 # In a string all spacing is kept; only a single space between two words goes without saying.
 _INSIDE = re.compile(rf"{_PIECE}|(?!(?<=\w) \w)\s+")
-_JOINS_LEFT = {",", ".", ";", "?", "'s", "’s", "'", "’", '"', "`"}
+_JOINS_LEFT = {".", ";", "?", "'s", "’s", "'", "’", '"', "`"}
 _WORD_CHARACTER = re.compile(r"\w")
 
 
@@ -53,7 +55,8 @@ def render(form: Iterable[str]) -> str:
             between_words = _WORD_CHARACTER.match(text[-1]) and _WORD_CHARACTER.match(token)
             text += f" {token}" if between_words else token
         else:
-            text += token if token in _JOINS_LEFT and text[-1:].isalnum() else f" {token}"
+            joins = token == "," or (token in _JOINS_LEFT and text[-1:].isalnum())
+            text += token if joins else f" {token}"
     return text.lstrip()
 
 

@@ -16,6 +16,7 @@ from ccgctx.feedback.tokens import CLOSER_OF, END, Form, kind_of, name_words, to
 from ccgctx.files import StrPath, read_lines
 
 UNKNOWN = 0
+_STOP, _CONFIRMED = "<stop>", "<confirmed>"
 SHAPES = 64
 MAX_VECTOR_SIZE = 2_048
 # The parts of an input. The first two go to the first encoder; zero is padding.
@@ -33,9 +34,9 @@ def parts_of(example: Example, parts: Sequence[int]) -> dict[int, Form]:
     """
     mentions = [(*tokenize(m.text), f"<type {m.type}>") for m in example.mentions]
     tokens = {
-        UTTERANCE: (*tokenize(example.utterance), "<stop>"),
+        UTTERANCE: (*tokenize(example.utterance), _STOP),
         MENTIONS: tuple(token for mention in mentions for token in mention),
-        FEEDBACK: (*tokenize(example.feedback), "<confirmed>" if example.confirmed else "<stop>"),
+        FEEDBACK: (*tokenize(example.feedback), _CONFIRMED if example.confirmed else _STOP),
         PREDICTED: tokenize(example.predicted),
     }
     return {part: tokens[part] for part in parts}
@@ -70,7 +71,7 @@ class Vocabulary:
         return Vocabulary(counts, symbols)
 
     def kind(self, token: str) -> int:
-        is_marker = len(token) > 2 and token[0] + token[-1] == "<>" and token != END
+        is_marker = token in (_STOP, _CONFIRMED) or token.startswith("<type ")
         cannot_close = token in CLOSER_OF and CLOSER_OF[token] not in self.symbols
         return 0 if is_marker or cannot_close else kind_of(token)
 

@@ -41,7 +41,9 @@ def test_the_chain_matches_the_exact_product(rejected, weight):
 
 
 def test_finds_the_mode_of_the_product_though_neither_parser_prefers_it():
-    result = infer([Example("u")] * 200, {"a": 0.55, "b": 0.4, "c": 0.05}, {"a": 0.1, "b": 0.4, "c": 0.5})
+    result = infer(
+        [Example("u")] * 200, {"a": 0.55, "b": 0.4, "c": 0.05}, {"a": 0.1, "b": 0.4, "c": 0.5}
+    )
     assert {best.form for best in result.best} == {("b",)}
 
 
