@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from ccgctx.errors import InputError
-from ccgctx.experiment.runner import make_directory
 from ccgctx.feedback.tokens import is_balanced, tokenize
 from ccgctx.files import StrPath, atomic_write, display_name, read_lines
 
@@ -148,9 +147,13 @@ def write_examples(path: StrPath, examples: Iterable[Example]) -> None:
 
 def copy_example(folder: StrPath) -> list[Path]:
     """Write the bundled seed, log and test files into `folder`, but never over a file."""
-    paths = [make_directory(folder) / f"{name}.jsonl" for name in ("seed", "log", "test")]
-    for path in filter(Path.exists, paths):
-        raise InputError("already exists; choose another folder", path)
+    paths = [Path(folder, f"{name}.jsonl") for name in ("seed", "log", "test")]
+    if taken := [path for path in paths if path.exists()]:
+        raise InputError("already exists; choose another folder", taken[0])
+    try:
+        Path(folder).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make this folder: {error.strerror}", folder) from error
     for path in paths:
         with atomic_write(path) as stream:
             stream.write((files("ccgctx.corpora") / "feedback" / path.name).read_bytes())

@@ -59,6 +59,7 @@ def train(
         rows = [*examples, *(_visible(row, system) for row in log)]
         table = read_vectors(vectors, Vocabulary().extended(rows, PARTS).words)
         settings = replace(settings, embedding_size=len(next(iter(table.values()))))
+
     kinds = [False] if system == "self-training" else [False, system == "full"]
     parsers = [
         train_parser(examples, settings, seed, number, reads_feedback, device, table, progress)
@@ -88,7 +89,7 @@ def train_parser(
         parser = NeuralParser(Vocabulary(), settings, reads_feedback=reads_feedback, device=device)
         parser = parser.extended(examples, vectors)
         stage = ("task parser", "feedback parser")[number]
-        _fit(Model("", parser), _gold(examples), [], settings.seed_epochs, rng, stage, progress)
+        _fit([parser], _gold(examples), [], settings.seed_epochs, rng, stage, progress)
     return parser
 
 
@@ -106,12 +107,12 @@ def learn_from_log(
     rows, known, epochs = [*examples, *log], _gold(examples), model.settings.log_epochs
     with _seeded(seed, 2) as rng:
         learned = Model(model.system, *(parser.extended(rows, vectors) for parser in model.parsers))
-        training = _fit(learned, known, log, epochs, rng, "log", progress)
+        training = _fit(learned.parsers, known, log, epochs, rng, "log", progress)
         if not (log and model.settings.retrain):
             return training
         parser = model.task_parser.extended(rows, vectors)
         known += [(row, form) for row, form in zip(log, training.labels, strict=True) if form]
-        _fit(Model("", parser), known, [], epochs, rng, "task parser again", progress)
+        _fit([parser], known, [], epochs, rng, "task parser again", progress)
     return replace(training, model=replace(learned, task_parser=parser))
 
 
@@ -140,7 +141,7 @@ def _seeded(seed: int, stream: int) -> Iterator[np.random.Generator]:
 
 
 def _fit(
-    model: Model,
+    parsers: Sequence[NeuralParser],
     known: Sequence[tuple[Example, Form]],
     log: Sequence[Example],
     epochs: int,
@@ -148,18 +149,20 @@ def _fit(
     stage: str,
     progress: Progress | None,
 ) -> Training:
-    settings, rows = model.settings, len(log) + len(known)
+    """Train in place. A second parser proposes the log's labels; without one, the first guesses."""
+    settings, rows = parsers[0].settings, len(log) + len(known)
     labels: list[Scored | None] = [None] * len(log)
     skipped: list[int] = []
     done, total = 0, epochs * rows
     # A small set gets small batches, or it would get too few steps.
     batch_size = min(settings.batch_size, math.ceil(rows / _FEWEST_BATCHES))
     averaged_steps = np.clip(total / batch_size / _FEWEST_BATCHES, 1, settings.averaged_steps)
-    learners = [_Learner(parser, averaged_steps, rng) for parser in model.parsers]
+    learners = [_Learner(parser, averaged_steps, rng) for parser in parsers]
     for epoch in range(epochs):
         for chunk in _split(rng.permutation(rows).tolist(), settings.rows_per_round):
             latent = [i for i in chunk if i < len(log)]
-            for i, label in zip(latent, _label(model, [log[i] for i in latent], rng), strict=True):
+            inferred = _label(parsers, [log[i] for i in latent], rng)
+            for i, label in zip(latent, inferred, strict=True):
                 labels[i] = label
             # A label once learned is seldom revised, so the doubtful ones wait for better parsers.
             found = [(log[i], label) for i in latent if (label := labels[i])]
@@ -184,17 +187,19 @@ def _split(items: list[_T], size: int) -> list[list[_T]]:
     return [items[len(items) * i // runs : len(items) * (i + 1) // runs] for i in range(runs)]
 
 
-def _label(model: Model, rows: Sequence[Example], rng: np.random.Generator) -> list[Scored | None]:
-    if model.feedback_parser is None:
-        return [found[0] for found in model.task_parser.search(rows)]
+def _label(
+    parsers: Sequence[NeuralParser], rows: Sequence[Example], rng: np.random.Generator
+) -> list[Scored | None]:
+    if len(parsers) == 1:
+        return [found[0] for found in parsers[0].search(rows)]
     inferred = iter(
         infer_parses(
-            model.task_parser,
-            model.feedback_parser,
+            parsers[0],
+            parsers[1],
             [row for row in rows if not row.confirmed],
             rng,
-            proposals=model.settings.proposals,
-            task_weight=model.settings.task_weight,
+            proposals=parsers[0].settings.proposals,
+            task_weight=parsers[0].settings.task_weight,
         ).best
     )
     labels = [

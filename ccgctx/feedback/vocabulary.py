@@ -146,11 +146,11 @@ def encode_source(example: Example, parts: Sequence[int], vocabulary: Vocabulary
     )
 
 
-def read_vectors(path: StrPath, words: Collection[str], encoding: str = "utf-8") -> Vectors:
+def read_vectors(path: StrPath, words: Collection[str]) -> Vectors:
     """The vectors of these words from a GloVe or word2vec text file; of two cases, the first."""
     vectors: dict[str, NDArray[np.float32]] = {}
     size = 0
-    for number, line in read_lines(path, encoding):
+    for number, line in read_lines(path):
         fields = line.split()
         if not fields or (number == 1 and len(fields) == 2 and line.replace(" ", "").isdigit()):
             continue

@@ -55,8 +55,16 @@ def test_the_seed_decides_the_model_under_the_paper_preset_too(feedback_files, t
 def test_a_pronoun_is_resolved_by_copying_from_the_mentions(feedback_model, name):
     assert not set(name.casefold().split()) & set(feedback_model.task_parser.vocabulary.words)
     mentions = (Mention("organization", "Cobalt Bank"), Mention("person", name))
-    [parse] = feedback_model.parse([Example("where did she work before March", mentions)])
-    assert parse == f"( FindJob ( person {name} ) ( before March ) )"
+    requests = [
+        "where did she work before March",
+        "show emails from her about pricing",
+        "what did he send to Omar Ito",
+        "find messages to him before 2010",
+    ]
+    parses = feedback_model.parse([Example(request, mentions) for request in requests])
+    assert all(f" {name} )" in parse and "Cobalt" not in parse for parse in parses)
+    [named] = feedback_model.parse([Example("where did Omar Ito work before March", mentions)])
+    assert name not in named
 
 
 def test_feedback_teaches_a_wording_that_the_seed_lacks(feedback_files, feedback_model):
