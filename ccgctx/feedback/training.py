@@ -106,14 +106,13 @@ def learn_from_log(
     log = [_visible(row, model.system) for row in log]
     rows, known, epochs = [*examples, *log], _gold(examples), model.settings.log_epochs
     with _seeded(seed, 2) as rng:
-        learned = Model(model.system, *(parser.extended(rows, vectors) for parser in model.parsers))
-        training = _fit(learned.parsers, known, log, epochs, rng, "log", progress)
-        if not (log and model.settings.retrain):
-            return training
-        parser = model.task_parser.extended(rows, vectors)
-        known += [(row, form) for row, form in zip(log, training.labels, strict=True) if form]
-        _fit([parser], known, [], epochs, rng, "task parser again", progress)
-    return replace(training, model=replace(learned, task_parser=parser))
+        parsers = [parser.extended(rows, vectors) for parser in model.parsers]
+        labels, skipped = _fit(parsers, known, log, epochs, rng, "log", progress)
+        if log and model.settings.retrain:
+            parsers[0] = model.task_parser.extended(rows, vectors)
+            known += [(row, form) for row, form in zip(log, labels, strict=True) if form]
+            _fit(parsers[:1], known, [], epochs, rng, "task parser again", progress)
+    return Training(Model(model.system, *parsers), labels, skipped)
 
 
 def _gold(examples: Sequence[Example]) -> list[tuple[Example, Form]]:
@@ -148,8 +147,8 @@ def _fit(
     rng: np.random.Generator,
     stage: str,
     progress: Progress | None,
-) -> Training:
-    """Train in place. A second parser proposes the log's labels; without one, the first guesses."""
+) -> tuple[list[Form | None], list[int]]:
+    """Train in place. Returns the log's last labels, and how many rows each epoch skipped."""
     settings, rows = parsers[0].settings, len(log) + len(known)
     labels: list[Scored | None] = [None] * len(log)
     skipped: list[int] = []
@@ -178,7 +177,7 @@ def _fit(
                 detail = f", {skipped[-1]} rows skipped in the last" if log and skipped else ""
                 progress(stage, done, total, f"epoch {epoch + 1}{detail}")
         skipped.append(labels.count(None))
-    return Training(model, [label.form if label else None for label in labels], skipped)
+    return [label.form if label else None for label in labels], skipped
 
 
 def _split(items: list[_T], size: int) -> list[list[_T]]:
