@@ -1,1 +1,60 @@
 """Learn a CCG parser from an incomplete tag dictionary and raw text."""
+
+from ccgctx.errors import CcgctxError, InputError, PoorFitWarning
+from ccgctx.evaluate import Scores, compare, evaluate, score
+from ccgctx.example import load_example
+from ccgctx.formats import (
+    extract_dictionary,
+    read_dictionary,
+    read_sentences,
+    read_supertagged,
+    read_text,
+    read_treebank,
+    write_analyses,
+    write_dictionary,
+)
+from ccgctx.formats.bracketed_text import Bracketed
+from ccgctx.grammar.category import Category, parse_category
+from ccgctx.grammar.derivation import Analysis, Derivation
+from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.inspection import blame, category_profile, unsupported_entries, word_categories
+from ccgctx.learn import train
+from ccgctx.parser import Parser
+from ccgctx.settings import Settings
+from ccgctx.suggestion import suggest, write_suggestions
+from ccgctx.tokenize import Tokenizer
+
+__all__ = [
+    "Analysis",
+    "Bracketed",
+    "Category",
+    "CcgctxError",
+    "Derivation",
+    "Dictionary",
+    "InputError",
+    "Parser",
+    "PoorFitWarning",
+    "Scores",
+    "Settings",
+    "Tokenizer",
+    "blame",
+    "category_profile",
+    "compare",
+    "evaluate",
+    "extract_dictionary",
+    "load_example",
+    "parse_category",
+    "read_dictionary",
+    "read_sentences",
+    "read_supertagged",
+    "read_text",
+    "read_treebank",
+    "score",
+    "suggest",
+    "train",
+    "unsupported_entries",
+    "word_categories",
+    "write_analyses",
+    "write_dictionary",
+    "write_suggestions",
+]

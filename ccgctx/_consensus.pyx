@@ -61,7 +61,7 @@ cdef class Consensus:
         self.parent, self.arity, self.head_side = parent, arity, head_side
 
     def choose(self, samples, const int64_t[::1] slots, const double[:, ::1] weights):
-        """One tree for each sentence. `weights` is (sentences, samples), positive, rows summing to 1."""
+        """One tree for each sentence. `weights` is (sentences, samples); each row sums to 1."""
         cdef int sentence
         longest = samples[0, slots[:slots.shape[0] - 1]]
         longest = longest["end"][longest["production"] != END].max(initial=0)
@@ -97,7 +97,8 @@ cdef class Consensus:
             for step in range(self.step_count):
                 built = self.steps[step].built
                 if self.table[built].root_support:
-                    gain = self._gain(built) + LIKELIHOOD_WORTH * log(self.table[built].root_support)
+                    gain = self._gain(built)
+                    gain += LIKELIHOOD_WORTH * log(self.table[built].root_support)
                     gain += self.arcs[self.steps[step].head, self.steps[step].head]
                     if gain > best_gain:
                         root, best_gain = built, gain

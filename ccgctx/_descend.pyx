@@ -36,7 +36,8 @@ cdef class Descent:
     cdef Edge[::1] edges
     cdef double[::1] root_scores
     cdef int32_t[::1] roots
-    cdef int root_count, sentence
+    cdef int root_count
+    cdef int member  # the sentence being read, within its batch
     cdef uint64_t random_state
 
     def __init__(self, Chart chart, Grammar grammar, Sentences sentences):
@@ -54,15 +55,16 @@ cdef class Descent:
 
         Returns each sentence's log total weight or, with Viterbi, its best tree's log weight.
         """
-        cdef int first = 0, batch, sentence, sample
+        cdef int first = 0, batch, member, sentence, sample
         cdef int64_t end
-        totals = np.empty(self.chart.sentences.count)
+        totals = np.full(seeds.shape[0], -np.inf)
         cdef double[::1] log_totals = totals
         with nogil:
-            while first < log_totals.shape[0]:
+            while first < self.chart.sentences.chosen.shape[0]:
                 batch = self.chart.fill(first)
-                for sentence in range(first, first + batch):
-                    self.sentence, self.random_state = sentence - first, seeds[sentence]
+                for member in range(batch):
+                    sentence = self.chart.sentences.chosen[first + member]
+                    self.member, self.random_state = member, seeds[sentence]
                     log_totals[sentence] = self._list_roots()
                     for sample in range(trees.shape[0]):
                         end = slots[sentence]
@@ -78,7 +80,7 @@ cdef class Descent:
         """Fill a Viterbi chart for `list_edges`; return the root categories and their scores."""
         with nogil:
             self.chart.fill(sentence)
-            self.sentence = 0
+            self.member = 0
             self._list_roots()
         return np.array(self.roots[:self.root_count]), np.array(self.root_scores[:self.root_count])
 
@@ -96,7 +98,7 @@ cdef class Descent:
             weight = self.grammar.root[category]
             if weight == self.chart.zero or not self.chart.is_live(category, words):
                 continue
-            inside = self.chart.values[self.chart.row(category, words) + self.sentence]
+            inside = self.chart.values[self.chart.row(category, words) + self.member]
             if inside == self.chart.zero:
                 continue
             if self.grammar.viterbi:
@@ -109,7 +111,7 @@ cdef class Descent:
             self.root_count += 1
         if self.grammar.viterbi:
             return total
-        return log(total) + M_LN2 * self._exponent(words, self.sentence)
+        return log(total) + M_LN2 * self._exponent(words, self.member)
 
     cdef int _choose_root(self) noexcept nogil:
         cdef int index, chosen = 0
@@ -149,14 +151,14 @@ cdef class Descent:
         else:
             # The edges' weights sum to the inside value, so listing can stop at the sampled one.
             inside = self.chart.values[
-                self.chart.row(category, length) + start * self.chart.batch + self.sentence
+                self.chart.row(category, length) + start * self.chart.batch + self.member
             ]
             chosen = self._list_edges(category, start, length, self._uniform() * inside) - 1
         return self.edges[chosen]
 
     cdef int _list_edges(self, int category, int start, int length, double enough) noexcept nogil:
         """List edges of nonzero weight until their sum passes `enough`; return how many."""
-        cdef int position = start * self.chart.batch + self.sentence
+        cdef int position = start * self.chart.batch + self.member
         cdef int index, word, split, right_position, count = 0
         cdef int32_t exponent = self._exponent(length, position)
         cdef bint viterbi = self.grammar.viterbi

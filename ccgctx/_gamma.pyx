@@ -40,7 +40,7 @@ def draw_rows(
     with nogil:
         for row in range(words.shape[0]):
             word = words[row]
-            state = key + <uint64_t>word
+            state = key ^ <uint64_t>word * 0xD1342543DE82EF95ULL
             state = next_random(&state)
             for column in range(columns):
                 shapes[column] = base[column] + frequency[word] * slope[column]

@@ -28,13 +28,14 @@ cdef class Grammar:
 
 @cython.final
 cdef class Sentences:
-    cdef readonly int count
+    cdef const Py_ssize_t[::1] chosen
     cdef const int64_t[::1] token_start, row_start, bracket_start
     cdef const int32_t[::1] token_row, category
     cdef const int32_t[:, ::1] brackets
     cdef const float[::1] weight
 
-    cdef inline int length(self, int sentence) noexcept nogil:
+    cdef inline int length(self, int place) noexcept nogil:
+        cdef int sentence = self.chosen[place]
         return self.token_start[sentence + 1] - self.token_start[sentence]
 
 
@@ -45,6 +46,7 @@ cdef class Chart:
     cdef int words, batch, batch_words, mask_size, active_count, live_count
     cdef float zero
     cdef int64_t plane
+    cdef readonly int64_t applications  # of a binary rule to one split, ever; for benchmarks
     cdef float[::1] values, split_factors
     cdef int32_t[::1] exponents, active, applicable, live
     cdef int64_t[::1] row_offset, right_offset
@@ -63,9 +65,9 @@ cdef class Chart:
     cdef inline bint is_live(self, int category, int length) noexcept nogil:
         return (self.lengths[length >> 6, category] >> (length & 63)) & 1
 
-    cdef inline float* lanes(self, int64_t index) noexcept nogil:
+    cdef inline float* lanes(self, int64_t index, int size) noexcept nogil:
         # Naming the last lane lets a bounds-checked build check the whole vector.
-        return &self.values[index + LANES - 1] - (LANES - 1)
+        return &self.values[index + size - 1] - (size - 1)
 
     cdef inline void touch(self, int category, int length) noexcept nogil:
         """Clear a row before its first use."""
@@ -77,6 +79,6 @@ cdef class Chart:
             self.live[self.live_count] = category
             self.live_count += 1
             for chunk in range(self.width(length) // LANES):
-                cells = self.lanes(self.row(category, length) + chunk * LANES)
+                cells = self.lanes(self.row(category, length) + chunk * LANES, LANES)
                 for lane in range(LANES):
                     cells[lane] = zero

@@ -30,8 +30,9 @@ RULE = np.dtype(
 )
 
 cdef enum:
+    BLOCK = 48  # three vectors share the cost of finding each split
     BATCH_WORDS = 256
-    PRUNED_BATCH_WORDS = 32
+    PRUNED_BATCH_WORDS = 48
     BATCH_SPANS = 1_536  # few enough to stay in cache
     EMPTY = -1_000_000  # the exponent of a span with no analysis
 
@@ -68,17 +69,19 @@ def _ranges(parents, categories):
 
 @cython.final
 cdef class Sentences:
-    """Sentences as weighted categories for each token. Sort them by length for speed.
+    """Sentences as weighted categories for each token.
 
+    chosen                       the sentences to parse; in order of length is fastest
     token_start                  (sentences + 1,) where each sentence's tokens begin
     token_row                    (tokens,) each token's row of the sparse table that follows
     row_start, category, weight  the table, in compressed-row form
     bracket_start, brackets      each sentence's (start, end) spans that no constituent may cross
     """
 
-    def __init__(self, token_start, token_row, row_start, category, weight, bracket_start, brackets):
-        self.count = len(token_start) - 1
-        self.token_start, self.token_row = token_start, token_row
+    def __init__(
+        self, chosen, token_start, token_row, row_start, category, weight, bracket_start, brackets
+    ):
+        self.chosen, self.token_start, self.token_row = chosen, token_start, token_row
         self.row_start, self.category, self.weight = row_start, category, weight
         self.bracket_start, self.brackets = bracket_start, brackets
 
@@ -98,10 +101,10 @@ cdef class Chart:
         widest = max(longest, self.batch_words) + LANES
         plane = (longest + 3) * (widest // 2 + LANES) + widest
         if self.values.shape[0] < grammar.categories * plane + 2 * LANES:
-            self.values = _aligned_zeros(grammar.categories * plane + 2 * LANES)
+            self.values = aligned_zeros(grammar.categories * plane + 2 * LANES)
         self.grammar, self.sentences = grammar, sentences
         self.zero = -INFINITY if grammar.viterbi else 0
-        self.split_factors = _aligned_zeros(longest * widest)
+        self.split_factors = aligned_zeros(longest * widest)
         self.exponents = np.zeros(plane + LANES, dtype=np.int32)
         self.row_offset = np.zeros(longest + 2, dtype=np.int64)
         self.right_offset = np.zeros(longest, dtype=np.int64)
@@ -114,7 +117,7 @@ cdef class Chart:
         self.lengths_reversed = np.zeros_like(self.lengths)
 
     cdef int fill(self, int first) noexcept nogil:
-        """Fill the chart for a batch that begins at sentence `first`, and return its size."""
+        """Fill the chart for a batch that starts at `chosen[first]`, and return its size."""
         cdef int length
         cdef unsigned float_mode = get_float_mode()
         set_float_mode(float_mode | FLUSH_DENORMALS)
@@ -138,7 +141,7 @@ cdef void _lay_out(Chart chart, int first) noexcept nogil:
     while (
         (chart.batch + 1) * chart.words <= chart.batch_words
         and (chart.batch + 1) * chart.words * chart.words <= 2 * BATCH_SPANS
-        and first + chart.batch < chart.sentences.count
+        and first + chart.batch < chart.sentences.chosen.shape[0]
         and chart.sentences.length(first + chart.batch) == chart.words
     ):
         chart.batch += 1
@@ -157,12 +160,13 @@ cdef void _lay_out(Chart chart, int first) noexcept nogil:
 
 cdef dispatched _place_words(Chart chart, int first) noexcept nogil:
     cdef int sentence, start, position, category, row
-    cdef int64_t entry
+    cdef int64_t entry, first_token
     cdef float weight, factor
     for sentence in range(chart.batch):
+        first_token = chart.sentences.token_start[chart.sentences.chosen[first + sentence]]
         for start in range(chart.words):
             position = start * chart.batch + sentence
-            row = chart.sentences.token_row[chart.sentences.token_start[first + sentence] + start]
+            row = chart.sentences.token_row[first_token + start]
             for entry in range(chart.sentences.row_start[row], chart.sentences.row_start[row + 1]):
                 category = chart.sentences.category[entry]
                 weight, factor = chart.sentences.weight[entry], chart.grammar.terminal[category]
@@ -175,8 +179,8 @@ cdef dispatched _place_words(Chart chart, int first) noexcept nogil:
         category = chart.live[entry]
         chart.lengths[0, category] = 1
         memcpy(
-            chart.lanes(chart.row(category, 1)),
-            chart.lanes(chart.row(category, 0)),
+            chart.lanes(chart.row(category, 1), LANES),
+            chart.lanes(chart.row(category, 0), LANES),
             chart.width(0) * sizeof(float),
         )
     for position in range(chart.width(1)):
@@ -221,44 +225,56 @@ cdef dispatched _apply_binary(Chart chart, int length) noexcept nogil:
 
 
 cdef inlined _apply_rules(Chart chart, int length, bint viterbi, int mask_size) noexcept nogil:
-    cdef int index, word, split, chunk, lane, width = chart.width(length)
-    cdef int64_t left_rows, right_rows
-    cdef uint64_t mask
+    cdef int index, position, width = chart.width(length)
     cdef const Rule* rule
-    cdef float total[LANES]
-    cdef float* left
-    cdef float* right
-    cdef float* factor
-    cdef float* parent
     for index in range(_list_applicable(chart, length, mask_size)):
         rule = &chart.grammar.binary[chart.applicable[index]]
         chart.touch(rule.parent, length)
-        for chunk in range(width // LANES):
-            left_rows = rule.left * chart.plane + chunk * LANES
-            right_rows = rule.right * chart.plane + chunk * LANES
-            for lane in range(LANES):
-                total[lane] = -INFINITY if viterbi else 0
-            for word in range(mask_size):
-                mask = chart.lengths[word, rule.left] & chart.lengths_reversed[word, rule.right]
-                while mask:
-                    split = 64 * word + lowest_bit(mask)
-                    mask &= mask - 1
-                    left = chart.lanes(left_rows + chart.row_offset[split])
-                    right = chart.lanes(right_rows + chart.right_offset[split])
-                    factor = &chart.split_factors[split * width + chunk * LANES]
-                    for lane in range(LANES):
-                        if viterbi:
-                            total[lane] = max(total[lane], left[lane] + right[lane])
-                        else:
-                            total[lane] += left[lane] * factor[lane] * right[lane]
-            parent = chart.lanes(chart.row(rule.parent, length) + chunk * LANES)
-            for lane in range(LANES):
+        position = 0
+        while position + BLOCK <= width:
+            _apply_rule(chart, rule, length, position, BLOCK, viterbi, mask_size)
+            position += BLOCK
+        while position < width:
+            _apply_rule(chart, rule, length, position, LANES, viterbi, mask_size)
+            position += LANES
+
+
+cdef inlined _apply_rule(
+    Chart chart, const Rule* rule, int length, int position, int size, bint viterbi, int mask_size
+) noexcept nogil:
+    """Add one rule's products, over all splits, to `size` positions of its parent's row."""
+    cdef int word, split, lane, width = chart.width(length)
+    cdef int64_t left_rows = rule.left * chart.plane + position
+    cdef int64_t right_rows = rule.right * chart.plane + position
+    cdef uint64_t mask
+    cdef float total[BLOCK]
+    cdef float* left
+    cdef float* right
+    cdef float* factor
+    cdef float* parent = chart.lanes(chart.row(rule.parent, length) + position, size)
+    for lane in range(size):
+        total[lane] = -INFINITY if viterbi else 0
+    for word in range(mask_size):
+        mask = chart.lengths[word, rule.left] & chart.lengths_reversed[word, rule.right]
+        while mask:
+            split = 64 * word + lowest_bit(mask)
+            mask &= mask - 1
+            chart.applications += size
+            left = chart.lanes(left_rows + chart.row_offset[split], size)
+            right = chart.lanes(right_rows + chart.right_offset[split], size)
+            factor = &chart.split_factors[split * width + position]
+            for lane in range(size):
                 if viterbi:
-                    total[lane] = max(parent[lane], total[lane] + rule.weight)
+                    total[lane] = max(total[lane], left[lane] + right[lane])
                 else:
-                    total[lane] = parent[lane] + total[lane] * rule.weight
-            for lane in range(LANES):
-                parent[lane] = total[lane]
+                    total[lane] += left[lane] * factor[lane] * right[lane]
+    for lane in range(size):
+        if viterbi:
+            total[lane] = max(parent[lane], total[lane] + rule.weight)
+        else:
+            total[lane] = parent[lane] + total[lane] * rule.weight
+    for lane in range(size):
+        parent[lane] = total[lane]
 
 
 cdef inline int _list_applicable(Chart chart, int length, int mask_size) noexcept nogil:
@@ -278,14 +294,15 @@ cdef inline int _list_applicable(Chart chart, int length, int mask_size) noexcep
 
 cdef void _apply_brackets(Chart chart, int first, int length) noexcept nogil:
     """Empty every span of this length that crosses a bracket."""
-    cdef int sentence, start, end, opens, closes, index
+    cdef int sentence, chosen, start, end, opens, closes, index
     cdef int64_t bracket
     for sentence in range(chart.batch):
+        chosen = chart.sentences.chosen[first + sentence]
         for bracket in range(
-            chart.sentences.bracket_start[first + sentence],
-            chart.sentences.bracket_start[first + sentence + 1],
+            chart.sentences.bracket_start[chosen], chart.sentences.bracket_start[chosen + 1]
         ):
-            opens, closes = chart.sentences.brackets[bracket, 0], chart.sentences.brackets[bracket, 1]
+            opens = chart.sentences.brackets[bracket, 0]
+            closes = chart.sentences.brackets[bracket, 1]
             for start in range(chart.words - length + 1):
                 end = start + length
                 if start < opens < end < closes or opens < start < closes < end:
@@ -306,10 +323,10 @@ cdef dispatched _apply_unary(Chart chart, int length) noexcept nogil:
             continue
         chart.touch(rule.parent, length)
         for chunk in range(chart.width(length) // LANES):
-            cells = chart.lanes(chart.row(rule.left, length) + chunk * LANES)
+            cells = chart.lanes(chart.row(rule.left, length) + chunk * LANES, LANES)
             for lane in range(LANES):
                 child[lane] = cells[lane]
-            cells = chart.lanes(chart.row(rule.parent, length) + chunk * LANES)
+            cells = chart.lanes(chart.row(rule.parent, length) + chunk * LANES, LANES)
             if chart.grammar.viterbi:
                 for lane in range(LANES):
                     cells[lane] = max(cells[lane], child[lane] + rule.weight)
@@ -320,7 +337,7 @@ cdef dispatched _apply_unary(Chart chart, int length) noexcept nogil:
 
 cdef dispatched _rescale(Chart chart, int length) noexcept nogil:
     """Bring each span's best value near 1, prune by the beam, and untouch emptied rows."""
-    cdef int index, chunk, lane, category, holds_any, kept = 0
+    cdef int index, chunk, lane, category, survives, holds_any, kept = 0
     cdef int positions = (chart.words - length + 1) * chart.batch
     cdef float zero = chart.zero, merit
     cdef float beam = chart.grammar.beam if 1 < length < chart.words else 0
@@ -335,7 +352,7 @@ cdef dispatched _rescale(Chart chart, int length) noexcept nogil:
         if not chart.grammar.viterbi:
             for index in range(chart.live_count):
                 merit = chart.grammar.merit[chart.live[index]]
-                cells = chart.lanes(chart.row(chart.live[index], length) + chunk * LANES)
+                cells = chart.lanes(chart.row(chart.live[index], length) + chunk * LANES, LANES)
                 for lane in range(LANES):
                     peak[lane] = max(peak[lane], cells[lane] * merit)
             span = &chart.exponents[chart.row_offset[length] + chunk * LANES]
@@ -348,11 +365,12 @@ cdef dispatched _rescale(Chart chart, int length) noexcept nogil:
         for index in range(chart.live_count):
             category = chart.live[index]
             merit = chart.grammar.merit[category]
-            cells = chart.lanes(chart.row(category, length) + chunk * LANES)
+            cells = chart.lanes(chart.row(category, length) + chunk * LANES, LANES)
             holds_any = 0
             for lane in range(LANES):
-                holds_any |= cells[lane] * merit > least[lane]
-                cells[lane] = cells[lane] * scale[lane] if cells[lane] * merit > least[lane] else zero
+                survives = cells[lane] * merit > least[lane]
+                cells[lane] = cells[lane] * scale[lane] if survives else zero
+                holds_any |= survives
             chart.touched[category] = holds_any | (chart.touched[category] if chunk else 0)
     for index in range(chart.live_count):
         chart.live[kept] = chart.live[index]
@@ -395,7 +413,7 @@ cdef dispatched _note_live_rows(Chart chart, int length) noexcept nogil:
         chart.active_count = count
 
 
-def _aligned_zeros(size):
+def aligned_zeros(size):
     """Floats that start on a cache line, so that no aligned vector straddles two."""
     padded = np.zeros(size + LANES, dtype=np.float32)
     return padded[-padded.ctypes.data // 4 % LANES:][:size]

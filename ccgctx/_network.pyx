@@ -10,19 +10,22 @@ from libc.math cimport INFINITY, expm1f, sqrtf
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from ccgctx._common cimport (
-    FLUSH_DENORMALS, LANES, dispatched, get_float_mode, next_random, set_float_mode,
+    FLUSH_DENORMALS, LANES, dispatched, get_float_mode, inlined, next_random, set_float_mode,
 )
 from ccgctx._lanewise cimport ONE, hashed_uniform, vector_exp
 
 import numpy as np
+
+cdef enum:
+    BLOCK = 32  # two vectors at a time keep a multiplier busy
 
 
 @cython.final
 cdef class Pass:
     """One thread's run over some examples.
 
-    first   (places, features, units + LANES) input weights; units are a multiple of LANES
-    second  (units + 2, classes padded to LANES) output weights, then the biases
+    first   (places, features, units + BLOCK) input weights; units are a multiple of BLOCK
+    second  (units + 2, classes padded to BLOCK) output weights, then the biases
     Each weight array carries its AdaGrad sums: `first` in the column after the units, and
     `second` in its last row.
     """
@@ -33,7 +36,8 @@ cdef class Pass:
     cdef const int32_t[::1] feature
     cdef const float[::1] value
     cdef const int32_t[:, ::1] windows
-    cdef float[::1] hidden, hidden_error, output, scratch
+    cdef float[::1] hidden, hidden_error, output, scratch, factors, ones
+    cdef int64_t[::1] offsets
     cdef int units, width
     cdef float input_dropout, hidden_dropout
     cdef uint64_t input_key, hidden_key
@@ -44,6 +48,9 @@ cdef class Pass:
         self.units, self.width = second.shape[0] - 2, second.shape[1]
         self.hidden, self.hidden_error = np.ones((2, self.units + 1), dtype=np.float32)
         self.output, self.scratch = np.empty((2, self.width), dtype=np.float32)
+        self.ones = np.ones(self.width, dtype=np.float32)
+        most_rows = max(self.units + 1, windows.shape[1] * features.sizes.max(initial=0)) + 1
+        self.factors, self.offsets = np.empty(most_rows, np.float32), np.empty(most_rows, np.int64)
 
     def add_logits(self, float[:, ::1] logits):
         cdef int example
@@ -80,11 +87,12 @@ cdef class Pass:
                 self.input_key, self.hidden_key = next_random(&seed), next_random(&seed)
                 self.output[:] = 0
                 _forward(self, example, &self.output[0])
-                _softmax(&self.output[0], self.width)
+                _softmax(&self.output[0], &self.ones[0], self.width)
                 first, stop, total = target_start[example], target_start[example + 1], 0
                 for entry in range(first, stop):
                     expected = exposure[example] * self.output[target_class[entry]] + <float>1e-6
-                    self.scratch[entry - first] = target_count[entry] * expected / -expm1f(-expected)
+                    expected /= -expm1f(-expected)
+                    self.scratch[entry - first] = target_count[entry] * expected
                     total += self.scratch[entry - first]
                 for entry in range(first, stop):
                     self.output[target_class[entry]] -= self.scratch[entry - first] / total
@@ -101,25 +109,51 @@ cdef class Pass:
 
 cdef dispatched _forward(Pass run, int64_t example, float* logits) noexcept nogil:
     """Fill `run.hidden`, and add the example's logits to `logits`."""
-    cdef int place, row, unit
+    cdef int place, row, unit, count = 0
     cdef int64_t entry
     cdef float* hidden = &run.hidden[0]
+    cdef float* first = &run.first[0, 0, 0]
     cdef float dropout = run.hidden_dropout, keep = ONE / (ONE - dropout)
     cdef uint64_t key = run.hidden_key
-    for unit in range(run.units):
-        hidden[unit] = 0
     for place in range(run.windows.shape[1]):
         row = run.windows[example, place]
         for entry in range(run.row_start[row], run.row_start[row + 1]):
-            _add(hidden, run.input(place, entry), &run.first[place, run.feature[entry], 0], run.units)
+            run.factors[count] = run.input(place, entry)
+            run.offsets[count] = &run.first[place, run.feature[entry], 0] - first
+            count += run.factors[count] != 0
+    for unit in range(run.units):
+        hidden[unit] = 0
+    _add_rows(hidden, run.units, first, &run.offsets[0], &run.factors[0], count)
     for unit in range(run.units):
         hidden[unit] *= keep * <float>((hidden[unit] > 0) & (hashed_uniform(key, unit) > dropout))
+    count = 0
     for unit in range(run.units + 1):
-        if hidden[unit]:
-            _add(logits, hidden[unit], &run.second[unit, 0], run.width)
+        run.factors[count], run.offsets[count] = hidden[unit], unit * run.width
+        count += hidden[unit] != 0
+    _add_rows(logits, run.width, &run.second[0, 0], &run.offsets[0], &run.factors[0], count)
 
 
-cdef dispatched _softmax(float* logits, int width) noexcept nogil:
+cdef inlined _add_rows(
+    float* total, int size, const float* table, int64_t* offsets, const float* factors, int count
+) noexcept nogil:
+    cdef int block, index, lane
+    cdef float sums[BLOCK]
+    cdef const float* row
+    offsets[count] = -1  # given a counted loop, GCC fuses its turns and then fails to vectorise
+    for block in range(size // BLOCK):
+        for lane in range(BLOCK):
+            sums[lane] = (total + block * BLOCK)[lane]
+        index = 0
+        while offsets[index] >= 0:
+            row = table + offsets[index] + block * BLOCK
+            for lane in range(BLOCK):
+                sums[lane] += factors[index] * row[lane]
+            index += 1
+        for lane in range(BLOCK):
+            (total + block * BLOCK)[lane] = sums[lane]
+
+
+cdef dispatched _softmax(float* logits, const float* ones, int width) noexcept nogil:
     cdef int index, lane
     cdef float peaks[LANES]
     cdef float peak = -INFINITY, total
@@ -132,7 +166,7 @@ cdef dispatched _softmax(float* logits, int width) noexcept nogil:
         peak = max(peak, peaks[lane])
     for index in range(width):
         logits[index] = vector_exp(logits[index] - peak - <float>1e-30)
-    total = _dot(logits, NULL, width)
+    total = _dot(logits, ones, width)
     for index in range(width):
         logits[index] /= total
 
@@ -166,9 +200,9 @@ cdef dispatched _backward(Pass run, int64_t example, float rate) noexcept nogil:
 
 
 cdef inline void _add(float* total, float factor, const float* row, int size) noexcept nogil:
-    cdef int chunk, lane
+    cdef int _chunk, lane
     cdef float sums[LANES]
-    for chunk in range(size // LANES):
+    for _chunk in range(size // LANES):
         for lane in range(LANES):
             sums[lane] = total[lane] + factor * row[lane]
         for lane in range(LANES):
@@ -178,16 +212,13 @@ cdef inline void _add(float* total, float factor, const float* row, int size) no
 
 
 cdef inline float _dot(const float* first, const float* second, int size) noexcept nogil:
-    """With no `second`, the sum of `first`."""
     cdef int chunk, lane
     cdef float sums[LANES]
     for lane in range(LANES):
         sums[lane] = 0
     for chunk in range(size // LANES):
         for lane in range(LANES):
-            sums[lane] += (first + chunk * LANES)[lane] * (
-                (second + chunk * LANES)[lane] if second else ONE
-            )
+            sums[lane] += (first + chunk * LANES)[lane] * (second + chunk * LANES)[lane]
     for lane in range(4):
         sums[lane] = (sums[lane] + sums[lane + 8]) + (sums[lane + 4] + sums[lane + 12])
     return (sums[0] + sums[2]) + (sums[1] + sums[3])

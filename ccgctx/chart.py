@@ -13,12 +13,20 @@ from numpy.typing import NDArray
 from ccgctx import _descend, _inside
 from ccgctx.grammar.tables import Tables
 from ccgctx.limits import MAX_SENTENCE_TOKENS
-from ccgctx.sparse import locate, offsets
+from ccgctx.sparse import Rows, locate, offsets
 from ccgctx.trees import Trees
 
 Span = tuple[int, int]
 
 _per_thread = threading.local()
+
+
+def thread_chart() -> _inside.Chart:
+    """Each thread keeps one chart, since fresh memory is slow to touch."""
+    if not hasattr(_per_thread, "chart"):
+        _per_thread.chart = _inside.Chart()
+    chart: _inside.Chart = _per_thread.chart
+    return chart
 
 
 class WordWeights(NamedTuple):
@@ -28,6 +36,13 @@ class WordWeights(NamedTuple):
     row_start: NDArray[np.int64]
     tag: NDArray[np.int32]
     weight: NDArray[np.float32]
+
+    def by_token(self) -> Rows:
+        return Rows(self.row_start, self.tag, self.weight).take(self.token_row)
+
+    @classmethod
+    def of_tokens(cls, rows: Rows) -> WordWeights:
+        return cls(np.arange(len(rows), dtype=np.int32), rows.start, rows.column, rows.value)
 
     def of_sentences(
         self, token_start: NDArray[np.int64], chosen: NDArray[np.intp]
@@ -112,7 +127,11 @@ class ChartGrammar:
         )
 
     def descent(
-        self, token_start: NDArray[np.int64], words: WordWeights, brackets: Brackets | None = None
+        self,
+        token_start: NDArray[np.int64],
+        words: WordWeights,
+        brackets: Brackets | None = None,
+        chosen: NDArray[np.intp] | None = None,
     ) -> _descend.Descent:
         """Bind this thread's chart to some sentences, until it is next bound."""
         if self.viterbi:
@@ -120,10 +139,10 @@ class ChartGrammar:
                 words = words._replace(weight=np.log(words.weight))
         if brackets is None:
             brackets = Brackets(np.zeros_like(token_start), np.empty((0, 2), dtype=np.int32))
-        if not hasattr(_per_thread, "chart"):
-            _per_thread.chart = _inside.Chart()
-        sentences = _inside.Sentences(token_start, *words, *brackets)
-        return _descend.Descent(_per_thread.chart, self._kernel, sentences)
+        if chosen is None:
+            chosen = np.arange(len(token_start) - 1)
+        sentences = _inside.Sentences(chosen, token_start, *words, *brackets)
+        return _descend.Descent(thread_chart(), self._kernel, sentences)
 
     def draw(
         self,
@@ -132,12 +151,16 @@ class ChartGrammar:
         seeds: NDArray[np.uint64] | None = None,
         samples: int = 1,
         brackets: Brackets | None = None,
+        chosen: NDArray[np.intp] | None = None,
     ) -> tuple[Trees, NDArray[np.float64]]:
-        """Sampled trees and each sentence's log total weight; or Viterbi trees and their own."""
+        """Sampled trees and each sentence's log total weight; or Viterbi trees and their own.
+
+        Only the `chosen` sentences, if given, get trees.
+        """
         if seeds is None:
             seeds = np.zeros(len(token_start) - 1, dtype=np.uint64)
         trees = Trees.empty(self.tables, token_start, samples)
-        log_totals = self.descent(token_start, words, brackets).draw(
+        log_totals = self.descent(token_start, words, brackets, chosen).draw(
             seeds, trees.slots, trees.nodes
         )
         return trees, log_totals

@@ -49,7 +49,7 @@ class Model:
             "tag_count": self.tables.tag_count,
             "words": self.vocabulary.words,
         }
-        arrays = {
+        arrays: dict[str, NDArray[Any]] = {
             "productions": self.tables.productions,
             "head_side": self.tables.head_side,
             "frequency": self.vocabulary.frequency,

@@ -29,7 +29,7 @@ class Parser:
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._decode = Decoder(model)
+        self.decoder = Decoder(model)
 
     @classmethod
     def load(cls, path: StrPath) -> Parser:
@@ -62,7 +62,7 @@ class Parser:
 
     def nbest(self, sentence: str | Sequence[str], count: int) -> list[Analysis]:
         """Up to `count` analyses that differ in supertags or heads. The first is `parse`'s."""
-        tokens = self._tokens(sentence)
+        tokens = self.tokens(sentence)
         check_sentence(tokens)
         return self._parse_batch([(1, tokens)], count)
 
@@ -72,7 +72,7 @@ class Parser:
         """Analyses in order, named 1, 2, ...; only a few batches are held at a time."""
         if isinstance(sentences, str):
             raise InputError("sentences must be a list of sentences, not one string")
-        return self.parse_numbered(enumerate(map(self._tokens, sentences), 1), threads, nbest)
+        return self.parse_numbered(enumerate(map(self.tokens, sentences), 1), threads, nbest)
 
     def parse_numbered(
         self, sentences: Iterable[Numbered], threads: int | None = None, nbest: int = 1
@@ -94,13 +94,13 @@ class Parser:
         if failure:
             raise failure
 
-    def _tokens(self, sentence: str | Sequence[str]) -> Sequence[str]:
+    def tokens(self, sentence: str | Sequence[str]) -> Sequence[str]:
         return self.tokenizer(sentence) if isinstance(sentence, str) else sentence
 
     def _parse_batch(self, batch: Sequence[Numbered], nbest: int) -> list[Analysis]:
         if not 1 <= nbest <= MAX_NBEST:
             raise InputError(f"nbest must be between 1 and {MAX_NBEST:,}")
-        parses = self._decode([tokens for _, tokens in batch], nbest)
+        parses = self.decoder([tokens for _, tokens in batch], nbest)
         return [
             Analysis(parse.derivation, str(number), parse.score, parse.fallback, rank)
             for (number, _), ranked in zip(batch, parses, strict=True)

@@ -91,10 +91,9 @@ _PAPER: dict[str, Any] = {
     "parse_samples": 0,
 }
 _DEFAULT: dict[str, Any] = _PAPER | {
-    "burn_in": 8,
+    "burn_in": 10,
     "sweeps": 4,
-    "context": "none",
-    "context_power": 0.2,
+    "context_power": 0.15,
     "proposals": 10,
     "rule_prior": "per-parent",
     "start": "sample",

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ccgctx import _trees
 from ccgctx.archive import require
 
 Integers = NDArray[np.integer[Any]]
@@ -67,7 +68,7 @@ class Rows:
         require(self.start, np.int64, (height + 1,), 0, len(self.column))
         require(self.sizes, np.int64, (height,), 0, width)
         require(self.column, np.int32, (self.sizes.sum(),), 0, width - 1)
-        require(self.value, np.float32, self.column.shape, 0, np.finfo(np.float32).max)
+        require(self.value, np.float32, self.column.shape, 0, 1e38)
 
     def __len__(self) -> int:
         return len(self.start) - 1
@@ -98,6 +99,19 @@ class Rows:
         both = Rows.stack([self, Rows(other.start, other.column + first_column, other.value)])
         pairs = both.take(np.arange(2 * len(self)).reshape(2, -1).T.ravel())
         return Rows(pairs.start[::2].copy(), pairs.column, pairs.value)
+
+    def find(self, rows: Integers, columns: NDArray[np.int32]) -> NDArray[np.int64]:
+        """The entry at each (row, column), or -1 where there is none."""
+        return _trees.find_entries(
+            rows.astype(np.int32, copy=False), columns, self.start, self.column
+        )
+
+    def count(
+        self, rows: Integers, columns: NDArray[np.int32], weights: NDArray[np.float32] | None = None
+    ) -> NDArray[np.float64]:
+        """How often each entry is among these (row, column) pairs."""
+        counts = np.bincount(self.find(rows, columns) + 1, weights, len(self.column) + 1)
+        return counts[1:].astype(np.float64)
 
     def take(self, rows: Integers) -> Rows:
         start, entries = locate(self.start, rows)

@@ -14,12 +14,13 @@ from ccgctx import _consensus, _trees
 from ccgctx.chart import Beam, ChartGrammar, Weights, WordWeights
 from ccgctx.decode.backoff import LAST_RESORT, Backoff
 from ccgctx.decode.kbest import KBest
-from ccgctx.grammar.category import NP, parse_category, unifies
+from ccgctx.grammar.category import NP, Category, parse_category, unifies
 from ccgctx.grammar.derivation import Derivation, Fallback
 from ccgctx.grammar.tables import Tables
 from ccgctx.model import Model
+from ccgctx.sparse import Rows
 from ccgctx.trees import DerivationBuilder, Trees
-from ccgctx.words.vocabulary import Text
+from ccgctx.words.vocabulary import Text, words_as_punctuation
 
 PREFERRED_ROOTS = (parse_category("S[dcl]"), NP)
 # Training can afford a sentence that its beam loses; a parser is judged on each.
@@ -68,6 +69,22 @@ class Decoder:
                 one = words.of_sentences(text.token_start, np.array([place]))
                 parses[index] += self._runners_up(best.derivation, *one, count - 1)
         return parses
+
+    def missing_supertags(self, tokens: Sequence[str]) -> dict[int, Category] | None:
+        """The fewest tokens that need a supertag they lack for the sentence to have a parse.
+
+        `None` if no choice of supertags would give it one.
+        """
+        tags, text = self._model.vocabulary.tags, Text.of([tokens])
+        own = self._model.words.weigh(text).by_token().dense(len(tags))
+        widened = np.where(own > 0, own, np.float32(1e-36))
+        allowed = (own > 0) | ~words_as_punctuation(tokens, tags)
+        words = WordWeights.of_tokens(Rows.of_dense(widened, allowed))
+        productions = self._viterbi.draw(text.token_start, words)[0].productions(0)
+        if not productions:
+            return None
+        chosen = enumerate(self._build(productions, tokens).supertags())
+        return {index: tag for index, tag in chosen if not own[index, tags.index(tag)]}
 
     @cached_property
     def _viterbi(self) -> ChartGrammar:

@@ -15,16 +15,16 @@ Instance = tuple[Category, ...]
 def derive(tags: Iterable[Category], rules: RuleSet) -> set[Instance]:
     """All rule instances over the known categories.
 
-    Composition could build ever larger categories, so it may build only a lexical category,
-    a side of a unary rule, or what some lexical category seeks. It never composes into a modifier,
-    which could have been applied first.
+    Composition could build ever larger categories, so it may build only what some lexical category
+    seeks, or leave a category as it is under a modifier. It never builds a modifier or composes
+    into one, which could have been applied first.
     """
     closure = _Closure(tags, rules)
     base = list(closure.known)
     if CONJ in closure.known:
         # Coordination comes last, so that it never applies to its own products.
         for category in base:
-            closure.join(CONJ, category)
+            closure.join(CONJ, category, coordinate=True)
         closure.exhaust()
     return closure.instances
 
@@ -36,11 +36,11 @@ class _Closure:
         self.known = set(tags)
         self.agenda = sorted(self.known)
         self.degrees = {COMBINATORS[name][1] for name in rules.names & COMBINATORS.keys()}
-        self.lexical = self.known.union(*rules.unary)
         self.arguments: defaultdict[Category, set[Category]] = defaultdict(set)
         for category in self.known:
             while isinstance(category, Functor):
-                self.arguments[category.argument.bare].add(category.argument)
+                if not category.is_modifier:
+                    self.arguments[category.argument.bare].add(category.argument)
                 category = category.result
         # Indexes over the categories that have left the agenda.
         self.done: list[Category] = []
@@ -55,22 +55,23 @@ class _Closure:
             for parent in self.rules.unary_parents(category):
                 self._add(parent, category)
             for left, right in self._partners(category):
-                if left is not CONJ:
-                    self.join(left, right)
+                self.join(left, right)
 
-    def join(self, left: Category, right: Category) -> None:
+    def join(self, left: Category, right: Category, *, coordinate: bool = False) -> None:
         for rule, parent in self.rules.binary_steps(left, right):
+            if rule == "coordination" and not coordinate:
+                continue
             if "composition" not in rule or self._is_worth_composing(
-                parent, right if rule.startswith("forward") else left
+                parent, *((left, right) if rule.startswith("forward") else (right, left))
             ):
                 self._add(parent, left, right)
 
-    def _is_worth_composing(self, parent: Category, composed_into: Category) -> bool:
-        if composed_into.is_modifier:
+    def _is_worth_composing(self, parent: Category, functor: Category, other: Category) -> bool:
+        if other.is_modifier or parent.is_modifier:
             return False
-        return parent in self.lexical or any(
-            unifies(parent, argument) for argument in self.arguments[parent.bare]
-        )
+        if functor.is_modifier:
+            return parent is other
+        return any(unifies(parent, argument) for argument in self.arguments[parent.bare])
 
     def _add(self, parent: Category, *children: Category) -> None:
         if parent.depth > MAX_CATEGORY_DEPTH or len(parent.text) > MAX_CATEGORY_CHARACTERS:

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from ccgctx.archive import arrays_under, prefixed, read_archive, write_archive
+from ccgctx.counts import Counts
 from ccgctx.errors import InputError
 from ccgctx.files import StrPath
-from ccgctx.counts import Counts
 from ccgctx.learn.sampler import Sampler, State
 from ccgctx.learn.tally import Tally
 from ccgctx.report import SweepReport

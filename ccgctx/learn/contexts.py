@@ -3,13 +3,14 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ccgctx.counts import Counts
+from ccgctx.grammar.category import CONJ
 from ccgctx.grammar.combinability import combinability
 from ccgctx.grammar.tables import Tables
-from ccgctx.counts import Counts
 from ccgctx.settings import Context, Settings
 
 CONCENTRATION = 1_000.0
-RELATIVE_CONCENTRATION = 5.0
+RELATIVE_CONCENTRATION = 2.0
 SIGMA = 1e5
 
 
@@ -59,14 +60,17 @@ class RelativeContextPrior:
     published prior scaled so that a combinable context has 1.
     """
 
-    def __init__(self, tables: Tables, log_pcat: NDArray[np.float64], context: Context, power: float) -> None:
+    def __init__(
+        self, tables: Tables, log_pcat: NDArray[np.float64], context: Context, power: float
+    ) -> None:
         self._tables, self._power = tables, power
         means = prior_means(tables, log_pcat, context)
         means = np.delete(means, slice(tables.tag_count, -1), axis=2)
         self._pseudo_counts = RELATIVE_CONCENTRATION * means / means.max(axis=2, keepdims=True)
-        if PUNCT:
-            pm=np.array([c.is_punctuation or c.text=="conj" for c in tables.categories])
-            self._pseudo_counts[:,pm]=RELATIVE_CONCENTRATION; self._pseudo_counts[:,:,np.flatnonzero(pm[:tables.tag_count])]=RELATIVE_CONCENTRATION
+        # Combinability knows only application and composition, but these have rules of their own.
+        joins = [category.is_punctuation or category is CONJ for category in tables.categories]
+        self._pseudo_counts[:, joins] = RELATIVE_CONCENTRATION
+        self._pseudo_counts[:, :, [*joins[: tables.tag_count], False]] = RELATIVE_CONCENTRATION
 
     def log_weights(
         self, counts: Counts, live: NDArray[np.bool_], rng: np.random.Generator | None
@@ -87,4 +91,3 @@ def context_prior(
     if settings.context_power is None:
         return ContextPrior(tables, log_pcat, settings.context)
     return RelativeContextPrior(tables, log_pcat, settings.context, settings.context_power)
-PUNCT=0

@@ -28,8 +28,12 @@ def predicted_contexts(tables: Tables, counts: Counts) -> NDArray[np.float64]:
     left, right = tables.productions[used, 1], tables.productions[used, 2]
     first, last = np.searchsorted(present, [left, np.where(right == NO_CHILD, left, right)])
 
-    def shares(rows: NDArray[np.intp], columns: NDArray[np.intp], of: NDArray[np.bool_]) -> csc_array:
-        return csc_array((uses[of] / frequency[rows[of]], (rows[of], columns[of])), shape=(size, size))
+    def shares(
+        rows: NDArray[np.intp], columns: NDArray[np.intp], of: NDArray[np.bool_]
+    ) -> csc_array:
+        return csc_array(
+            (uses[of] / frequency[rows[of]], (rows[of], columns[of])), shape=(size, size)
+        )
 
     def fixed_point(step: csc_array, constant: NDArray[np.float64]) -> NDArray[np.float64]:
         # The slight excess keeps the system regular whatever the counts.

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from ccgctx import _trees, mh
 from ccgctx.chart import Beam, ChartGrammar, Weights, WordWeights
+from ccgctx.counts import Counts
 from ccgctx.grammar.tables import Tables
 from ccgctx.learn.contexts import context_prior
-from ccgctx.counts import Counts
 from ccgctx.learn.pcfg import RulePrior, without_dead_rules
 from ccgctx.learn.shards import Shard
 from ccgctx.learn.tally import Tally
@@ -58,10 +58,13 @@ def step(
     contexts: NDArray[np.float32] | None,
     proposals: int,
     rng: np.random.Generator,
+    chosen: NDArray[np.intp] | None = None,
 ) -> Outcome:
     """Move a shard's trees, in place, towards the PCFG times the context factor."""
     seeds = rng.integers(2**64, size=len(shard.token_start) - 1, dtype=np.uint64)
-    proposed, log_totals = grammar.draw(shard.token_start, words, seeds, proposals, shard.brackets)
+    proposed, log_totals = grammar.draw(
+        shard.token_start, words, seeds, proposals, shard.brackets, chosen
+    )
     chains = mh.run_chains(
         current.context_scores(grammar.tables, contexts)[:, 0],
         proposed.context_scores(grammar.tables, contexts),
@@ -93,15 +96,15 @@ class Sampler:
 
     def start(self) -> State:
         """The first trees, from the prior means. A sentence that has no parse gets none."""
-        words, course = self.words.start(), self.course
+        course = self.course
         trees = Trees.empty(self.tables, self.token_start)
         viterbi = course.settings.start == "viterbi"
-        weights = self.rules.mean(self.gold_counts) if viterbi else self.rules.flat()
-        draw = self.words.draw(words, None, np.ones(self.tables.tag_count, dtype=np.bool_))
+        weights = self.rules.mean(self.gold_counts)
+        draw = self.words.draw({}, None, np.ones(self.tables.tag_count, dtype=np.bool_))
         self._move(trees, 0, ChartGrammar(self.tables, weights, viterbi=viterbi), draw, None)
         nothing = Rows.tally([], [], [], len(course.vocabulary.words))
         tally = Tally(course.text.token_word, nothing)
-        return State(trees, words, (), Counts.zeros(self.tables), tally, *self.count(trees))
+        return State(trees, {}, (), Counts.zeros(self.tables), tally, *self.count(trees))
 
     def sweep(self, state: State) -> State:
         settings, tables = self.course.settings, self.tables
@@ -120,9 +123,9 @@ class Sampler:
             weights = without_dead_rules(tables, self.rules.draw(counts, rng), least)
         live = np.bincount(tables.parent, weights.productions > -np.inf, len(weights.root)) > 0
         live |= counts.contexts[0].any(axis=1)
-        contexts = self.contexts and self.contexts.log_weights(
-            counts, live, None if at_prior else rng
-        )
+        contexts = None
+        if self.contexts is not None:
+            contexts = self.contexts.log_weights(counts, live, None if at_prior else rng)
         terminals = weights.productions[tables.first_terminal :]
         draw = self.words.draw(words, None if at_prior else lesson, terminals > -np.inf)
         terminals += draw.log_factor
@@ -162,7 +165,13 @@ class Sampler:
             shard = self.shards[index]
             current = trees.section(shard.sentences.start, shard.sentences.stop)
             rng = np.random.default_rng([settings.seed, number, index + 1])
-            return step(current, shard, grammar, draw.weigh(index), contexts, proposals, rng)
+            # Viterbi tried every rule and supertag, so what it could not parse never will be.
+            chosen = (
+                np.flatnonzero(current.parsed) if number and settings.start == "viterbi" else None
+            )
+            return step(
+                current, shard, grammar, draw.weigh(index), contexts, proposals, rng, chosen
+            )
 
         # The longest sentences go first, since their cost is the hardest to foresee.
         outcomes = list(self.course.map(move_shard, reversed(range(len(self.shards)))))[::-1]

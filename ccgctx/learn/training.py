@@ -4,8 +4,6 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from ccgctx.files import StrPath, check_writable
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Analysis, Derivation
@@ -59,8 +57,7 @@ def train(
     material = Material.gather(dictionary, sentences, trees)
     total = settings.burn_in + settings.sweeps
     show("preparing", 0, total, "")
-    # A BLAS that splits its work by the number of cores could round differently on each machine.
-    with thread_pool(threads) as pool, threadpool_limits(1, "blas"):
+    with thread_pool(threads) as pool:
         sampler = material.sampler(settings, pool)
         if resume and checkpoint is not None and Path(checkpoint).exists():
             state = checkpoints.load(checkpoint, sampler)

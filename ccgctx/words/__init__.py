@@ -10,7 +10,9 @@ from ccgctx.words.vocabulary import Vocabulary
 
 
 def word_learner(course: Course) -> WordLearner:
-    return PublishedLearner(course) if course.settings.words == "published" else TaggerLearner(course)
+    return (
+        PublishedLearner(course) if course.settings.words == "published" else TaggerLearner(course)
+    )
 
 
 def word_model(

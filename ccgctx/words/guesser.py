@@ -16,10 +16,11 @@ from numpy.typing import NDArray
 from ccgctx.sparse import Integers, Rows
 from ccgctx.words.network import Network
 from ccgctx.words.spelling import Features, spelling
-from ccgctx.words.vocabulary import Vocabulary
+from ccgctx.words.vocabulary import Vocabulary, words_as_punctuation
 
 NEIGHBOUR_FEATURES = 512
 """Columns kept for what the raw text shows; see `ccgctx.words.neighbours`."""
+_CASING_SCALE = 1.5
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,7 @@ class Guesser:
     def features(self, words: Sequence[str], other_casing: Integers) -> Rows:
         """All but the neighbours' columns, which come last."""
         cased = self.vocabulary.listed.take(other_casing)
-        cased = cased.with_values(CASE / np.sqrt(cased.sizes[cased.row]))
+        cased = cased.with_values(_CASING_SCALE / np.sqrt(cased.sizes[cased.row]))
         return self.spellings.rows(map(spelling, words)).beside(cased, len(self.spellings))
 
     def guess(self, words: Sequence[str], features: Rows) -> NDArray[np.float32]:
@@ -43,10 +44,7 @@ class Guesser:
         tags = self.vocabulary.tags
         logits = self.network.logits(features, np.arange(len(words), dtype=np.int32)[:, None])
         logits = logits[:, : len(tags)]
-        # Punctuation joins anything, so a word allowed to be one would escape the grammar.
-        is_word = np.array([any(map(str.isalnum, word)) for word in words], dtype=np.bool_)
-        logits[np.ix_(is_word, [tag.is_punctuation for tag in tags])] -= 30
+        logits[words_as_punctuation(words, tags)] -= 30
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         guesses: NDArray[np.float32] = odds / odds.sum(axis=1, keepdims=True)
         return guesses
-CASE=1.5

@@ -14,7 +14,6 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx import _trees
 from ccgctx.grammar.dictionary import loose_key
 from ccgctx.sparse import Rows
 from ccgctx.words.guesser import Guesser
@@ -27,15 +26,17 @@ from ccgctx.words.vocabulary import UNKNOWN, Vocabulary
 
 HEAPS_EXPONENT = 0.7
 """A text's vocabulary grows as this power of its length."""
-GUESS_WEIGHT = 0.7
+GUESS_WEIGHT = 0.6
 """How many of a word's tokens the guesser's opinion is worth, beside the dictionary's."""
 SHARE_SMOOTHING = 3.0
-COMPANION_POWER = 0.6
+GUESS_POWER, PCAT_POWER = 0.3, 0.03
+COMPANION_POWER = 0.8
 UNITS = 128
-SCHEDULE = Schedule(rate=0.05, input_dropout=0.3, hidden_dropout=0.3)
+SCHEDULE = Schedule(rate=0.1, input_dropout=0.45, hidden_dropout=0.3)
 EPOCHS = 5
 ROUNDS = 2
 STEPS = (10_000, 150_000)
+"""The fewest and the most examples in a round."""
 _BLOCK_WORDS = 2_048
 
 
@@ -45,7 +46,9 @@ class Lexicon:
         self._vocabulary = vocabulary = course.vocabulary
         self._listed = listed = vocabulary.listed
         self._known = np.flatnonzero(listed.sizes)
-        sample_ratio = (len(self._known) / np.count_nonzero(vocabulary.frequency)) ** (1 / HEAPS_EXPONENT)
+        sample_ratio = (len(self._known) / np.count_nonzero(vocabulary.frequency)) ** (
+            1 / HEAPS_EXPONENT
+        )
         exposure = sample_ratio * vocabulary.frequency + 0.3
         # Where the user gave counts, there is nothing to infer.
         self._exposure = np.where(listed.sums() > 0, 0, exposure).astype(np.float32)
@@ -54,16 +57,29 @@ class Lexicon:
         self._lift = _companion_lift(listed, len(vocabulary.tags))
         self._train_guesser(rng)
 
-    def distributions(self, taken: NDArray[np.float64] | float = 0.0) -> Rows:
-        """Given how often the raw text's trees use each of the dictionary's entries."""
-        row = self._listed.row
-        totals = self._vocabulary.frequency[row] * (np.ndim(taken) > 0)
-        shares = (taken + SHARE_SMOOTHING * self._entry_guess) / (totals + SHARE_SMOOTHING)
+    def distributions(self, taken: NDArray[np.float64] | None = None) -> Rows:
+        """`taken` is how often the training trees use each of the dictionary's entries."""
+        shares = self._entry_guess if taken is None else self._shares(taken)
         weights = GUESS_WEIGHT * self._guesses.value
         weights[self._entry_place] += self._entry_counts(shares)
         return self._guesses.with_values(weights).normalised()
 
-    def _entry_counts(self, shares: NDArray[np.floating], entries: slice = slice(None)) -> NDArray[np.float64]:
+    def _shares(self, taken: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Each entry's share of its word's tokens.
+
+        Left alone, a PCFG makes up for its coarseness by giving a frequent word's odd entry a job
+        of its own. So the shares lean towards the guess and towards simple categories.
+        """
+        listed, guess = self._listed, self._entry_guess
+        row, log_pcat = listed.row, np.maximum(self._course.log_pcat[listed.column], -30)
+        totals = self._vocabulary.frequency[row] + SHARE_SMOOTHING
+        shares = (taken + SHARE_SMOOTHING * guess) / totals
+        leaning = shares * guess**GUESS_POWER * np.exp(PCAT_POWER * log_pcat)
+        return np.asarray(leaning * (np.bincount(row, shares) / np.bincount(row, leaning))[row])
+
+    def _entry_counts(
+        self, shares: NDArray[np.floating], entries: slice = slice(None)
+    ) -> NDArray[np.float64]:
         expected = self._exposure[self._listed.row[entries]] * shares + 1e-6
         return np.asarray(self._given.value[entries] * expected / -np.expm1(-expected), np.float64)
 
@@ -71,8 +87,8 @@ class Lexicon:
         vocabulary, listed, run = self._vocabulary, self._listed, self._course.map
         counts = Counter(name for word in self._known for name in spelling(vocabulary.words[word]))
         spellings = Features.commonest(counts, 20_000, 3)
-        base = np.bincount(listed.column, 1 / listed.sizes[listed.row], len(vocabulary.tags))
-        base /= base.sum()
+        words_listing = np.bincount(listed.column, 1 / listed.sizes[listed.row])
+        base = words_listing / len(self._known)
         network = Network.random(1, Guesser.width(vocabulary, spellings), UNITS, base, rng)
         self.guesser = Guesser(vocabulary, spellings, network)
         own_features = self.guesser.features(vocabulary.words, self._other_casing)
@@ -93,13 +109,13 @@ class Lexicon:
 
     def _guess_all(self, features: Rows) -> None:
         listed, size = self._listed, len(self._listed)
-        blocks = [slice(first, min(first + _BLOCK_WORDS, size)) for first in range(0, size, _BLOCK_WORDS)]
+        blocks = [
+            slice(first, min(first + _BLOCK_WORDS, size)) for first in range(0, size, _BLOCK_WORDS)
+        ]
         parts = self._course.map(lambda block: self._guess_block(features, block), blocks)
         self._guesses = guesses = Rows.stack(list(parts))
-        self._entry_place = _trees.find_entries(
-            listed.row.astype(np.int32), listed.column, guesses.start, guesses.column
-        )
-        self._entry_guess = guesses.value[self._entry_place]
+        self._entry_place = guesses.find(listed.row, listed.column)
+        self._entry_guess = guesses.value[self._entry_place].astype(np.float64)
 
     def _guess_block(self, features: Rows, block: slice) -> Rows:
         guesses = self.guesser.guess(self._vocabulary.words[block], features.section(block))
@@ -117,7 +133,7 @@ class Lexicon:
         moved *= (missing.sum(axis=1) / (moved.sum(axis=1) + 1e-30))[:, None]
         moved[at_entries] = guesses[at_entries] + 1e-12
         other = np.where(listed.sizes > 0, UNKNOWN, self._other_casing[block])
-        moved = with_other_casing(moved, self._given.take(other).normalised()) if VOCCASE else moved
+        moved = with_other_casing(moved, self._given.take(other).normalised())
         kept = likeliest(moved)
         kept[at_entries] = True
         return Rows.of_dense(moved, kept)
@@ -145,6 +161,6 @@ def _companion_lift(listed: Rows, tag_count: int) -> NDArray[np.float32]:
     together = together.reshape(tag_count, tag_count)
     usual = together.sum(axis=0) + 0.5
     usual /= usual.sum()
-    given = (together + 3 * usual) / (together.sum(axis=1, keepdims=True) + 3)
+    given = together + 3 * usual
+    given /= given.sum(axis=1, keepdims=True)
     return np.asarray(given / usual, dtype=np.float32)
-VOCCASE=0

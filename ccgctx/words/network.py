@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx import _network
+from ccgctx import _inside, _network
 from ccgctx.archive import require
 from ccgctx.sparse import Integers, Rows
 from ccgctx.words.protocol import Map
 
 MEMBERS = 2
-_LANES = 16
+_BLOCK = 32
+_INITIAL_SPREAD = 0.05
 
 
 class Examples(NamedTuple):
@@ -39,13 +40,18 @@ class Network:
 
     @classmethod
     def random(
-        cls, places: int, features: int, units: int, prior: NDArray[np.float64], rng: np.random.Generator
+        cls,
+        places: int,
+        features: int,
+        units: int,
+        prior: NDArray[np.float64],
+        rng: np.random.Generator,
     ) -> Network:
         """Untrained, it predicts about `prior` for every example."""
-        first = np.zeros((MEMBERS, places, features, units + _LANES), dtype=np.float32)
+        first = np.zeros((MEMBERS, places, features, units + _BLOCK), dtype=np.float32)
         second = np.zeros((MEMBERS, units + 2, _padded(len(prior))), dtype=np.float32)
         for weights in (first[..., :units], second[:, :units, : len(prior)]):
-            weights[:] = INIT * rng.standard_normal(weights.shape, dtype=np.float32)
+            weights[:] = _INITIAL_SPREAD * rng.standard_normal(weights.shape, dtype=np.float32)
         second[:, units] = -100  # the classes that only fill the last vector never win
         second[:, units, : len(prior)] = np.log(prior)
         return cls(first, second)
@@ -53,7 +59,7 @@ class Network:
     def check(self, places: int, features: int, classes: int) -> None:
         """Raise `ValueError` unless the weights have the shapes that the kernel will assume."""
         units = _padded(self.second.shape[1] - 2)
-        require(self.first, np.float32, (MEMBERS, places, features, units + _LANES), -1e9, 1e9)
+        require(self.first, np.float32, (MEMBERS, places, features, units + _BLOCK), -1e9, 1e9)
         require(self.second, np.float32, (MEMBERS, units + 2, _padded(classes)), -1e9, 1e9)
 
     def logits(self, features: Rows, windows: NDArray[np.int32]) -> NDArray[np.float32]:
@@ -74,7 +80,7 @@ class Network:
         run: Map,
     ) -> Network:
         """A copy after each member has seen `steps` of the `chosen` examples, in random order."""
-        network = Network(self.first.copy(), self.second.copy())
+        network = Network(_aligned_copy(self.first), _aligned_copy(self.second))
         streams = rng.spawn(MEMBERS)
 
         def train(member: int) -> None:
@@ -82,13 +88,18 @@ class Network:
             rounds = [stream.permutation(chosen) for _ in range(-(-steps // len(chosen)))]
             order = np.concatenate(rounds, dtype=np.int64)[:steps]
             kernel = _network.Pass(network.first[member], network.second[member], *examples[:2])
-            kernel.fit(order, *examples[2:], *schedule, stream.integers(2**63))
+            kernel.fit(order, *examples[2:], *schedule, int(stream.integers(2**63)))
 
         if len(chosen):
             list(run(train, range(MEMBERS)))
         return network
 
 
+def _aligned_copy(weights: NDArray[np.float32]) -> NDArray[np.float32]:
+    copy = _inside.aligned_zeros(weights.size).reshape(weights.shape)
+    copy[:] = weights
+    return copy
+
+
 def _padded(size: int) -> int:
-    return -(-size // _LANES) * _LANES
-INIT = 0.05
+    return -(-size // _BLOCK) * _BLOCK

@@ -55,11 +55,12 @@ class WordModel(Protocol):
 
     def weigh(self, text: Text) -> WordWeights: ...
 
+    def distributions(self, words: Sequence[str]) -> Rows:
+        """P(supertag | word) out of context, for words spelled as they are looked up."""
+
 
 class WordLearner(Protocol):
-    """Its state is arrays that are replaced and never changed, so a checkpoint can hold them."""
-
-    def start(self) -> Arrays: ...
+    """Its state is named arrays, at first none. They are replaced, never changed."""
 
     def learn(self, state: Arrays, lesson: Lesson) -> Arrays: ...
 

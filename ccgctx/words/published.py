@@ -6,17 +6,17 @@ any; its row of the table is computed when needed and never stored.
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx import _gamma, _trees
+from ccgctx import _gamma
 from ccgctx.archive import require
 from ccgctx.chart import WordWeights
 from ccgctx.sparse import Rows, locate, offsets
-from ccgctx.words.protocol import Arrays, Lesson, Course, WordDraw
+from ccgctx.words.protocol import Arrays, Course, Lesson, WordDraw
 from ccgctx.words.vocabulary import UNKNOWN, Text, Vocabulary
 
 CONCENTRATION = 10_000
@@ -90,14 +90,18 @@ class PublishedWords:
         self._counts = Rows.tally(words, learned.column, learned.value, len(learned))
         self._totals = CONCENTRATION + np.bincount(learned.column, learned.value, tag_count)
         listed = prior.listed
-        entries = _trees.find_entries(words, learned.column, listed.start, listed.column)
-        seen = np.bincount(entries + 1, learned.value, len(listed.value) + 1)[1:]
+        seen = listed.count(words, learned.column, learned.value)
         self._listed = listed.with_values((listed.value + seen) / self._totals[listed.column])
 
     def weigh(self, text: Text) -> WordWeights:
         entries = self._vocabulary.entries(text.words)
         words = np.where(entries == UNKNOWN, self._vocabulary.numbers(text.words), entries)
         return self.weigh_lookup(_Lookup.of(self._listed, words[text.token_word]))
+
+    def distributions(self, words: Sequence[str]) -> Rows:
+        rows = self.weigh(Text.of([words])).by_token()
+        tag_frequency = self._totals - CONCENTRATION + SMOOTHING
+        return rows.with_values(rows.value * tag_frequency[rows.column]).normalised()
 
     def weigh_lookup(self, lookup: _Lookup) -> WordWeights:
         prior, words = self._prior, lookup.open_words
@@ -121,9 +125,6 @@ class PublishedLearner:
         open_tokens = np.flatnonzero(prior.listed.sizes[self._token_word] == 0)
         self._open_tokens = open_tokens[np.argsort(self._token_word[open_tokens], kind="stable")]
 
-    def start(self) -> Arrays:
-        return {}
-
     def learn(self, state: Arrays, lesson: Lesson) -> Arrays:
         return state
 
@@ -138,7 +139,7 @@ class PublishedLearner:
         tokens = tokens[live[lesson.supertags[tokens]]]
         seen_start = offsets(np.bincount(self._token_word[tokens], minlength=len(listed)))
         seen_column = (np.cumsum(live, dtype=np.int32) - 1)[lesson.supertags[tokens]]
-        key, base, slope = rng.integers(2**63), prior.base[tags], prior.slope[tags]
+        key, base, slope = int(rng.integers(2**63)), prior.base[tags], prior.slope[tags]
 
         def open_rows(words: NDArray[np.int32]) -> NDArray[np.float32]:
             return _gamma.draw_rows(
@@ -149,10 +150,7 @@ class PublishedLearner:
             lambda first: open_rows(prior.open_words[first : first + _BLOCK_WORDS]).sum(axis=0),
             range(0, len(prior.open_words), _BLOCK_WORDS),
         )
-        entries = _trees.find_entries(
-            self._token_word, lesson.supertags, listed.start, listed.column
-        )
-        counts = np.bincount(entries + 1, minlength=len(listed.value) + 1)[1:]
+        counts = listed.count(self._token_word, lesson.supertags)
         drawn = listed.with_values(rng.standard_gamma(listed.value + counts))
         totals = np.bincount(listed.column, drawn.value, len(live))[tags] + sum(open_totals)
         log_factor[tags] = -np.log(totals)

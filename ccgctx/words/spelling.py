@@ -29,7 +29,9 @@ def glance(word: str) -> list[str]:
 
 
 def _shape(word: str) -> str:
-    kinds = ("A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word)
+    kinds = (
+        "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
+    )
     return "shape " + "".join(kind for kind, _ in groupby(kinds))[:5]
 
 
@@ -37,6 +39,8 @@ class Features:
     """A numbering of feature names; others are ignored."""
 
     def __init__(self, names: NDArray[np.str_]) -> None:
+        if names.dtype.kind != "U" or names.ndim != 1 or not len(names):
+            raise ValueError("feature names must be a list of strings")
         self.names = names
         self._number = {name: index for index, name in enumerate(names.tolist())}
 

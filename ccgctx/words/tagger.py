@@ -20,16 +20,19 @@ from ccgctx.words.protocol import Arrays
 from ccgctx.words.spelling import Features, glance
 from ccgctx.words.vocabulary import UNKNOWN, Text, Vocabulary
 
-WINDOW = (-2, -1, 1, 2)
-NEIGHBOUR_POWER = 0.7
+WINDOW = (-3, -2, -1, 1, 2, 3)
+NEIGHBOUR_POWER = 0.5
 CANDIDATE_SHARE = 1e-4
 """A supertag this much less likely than a word's or a token's best is not considered."""
 MOST_CANDIDATES = 40
 _PROFILE_SHARE = 0.02
-OTHER_CASING = 0.5
+OTHER_CASING = 0.8
+"""How far an unlisted word follows another casing of it that is listed."""
 
 
-def windows(token_word: NDArray[np.int32], token_start: NDArray[np.int64], edge: int) -> NDArray[np.int32]:
+def windows(
+    token_word: NDArray[np.int32], token_start: NDArray[np.int64], edge: int
+) -> NDArray[np.int32]:
     """Shape (tokens, places): the words around each token, or `edge` outside its sentence."""
     reach = max(WINDOW)
     sentence = np.repeat(np.arange(len(token_start) - 1), np.diff(token_start))
@@ -39,13 +42,11 @@ def windows(token_word: NDArray[np.int32], token_start: NDArray[np.int64], edge:
     return padded[place[:, None] + WINDOW]
 
 
-def profiles(glances: Rows, glance_count: int, candidates: Rows) -> Rows:
+def profiles(glances: Rows, glance_count: int, candidates: Rows, tag_count: int) -> Rows:
     """What the tagger sees of each word as a neighbour; one more row stands for the edge."""
     likely = candidates.where(candidates.value > _PROFILE_SHARE)
     rows = glances.beside(likely.with_values(np.sqrt(likely.value)), glance_count)
-    edge = Rows(np.array([0, 1]), np.array([-1], np.int32), np.ones(1, np.float32))
-    rows = Rows.stack([rows, edge])
-    return Rows(rows.start, rows.column + 1, rows.value)
+    return Rows.stack([rows, Rows.of_columns(np.array([glance_count + tag_count]))])
 
 
 def likeliest(distributions: NDArray[np.float32]) -> NDArray[np.bool_]:
@@ -60,21 +61,27 @@ def likeliest(distributions: NDArray[np.float32]) -> NDArray[np.bool_]:
 
 def weigh_tokens(
     candidates: Rows,
-    prior: NDArray[np.float32],
+    priors: NDArray[np.float32],
     logits: NDArray[np.float32] | None,
     share: float,
 ) -> WordWeights:
-    """From each token's word's distribution, and the tagger's logits if there is a tagger."""
+    """From each token's word's distribution, and the tagger's logits if there is a tagger.
+
+    `priors` holds P(supertag) twice: as the words imply it, and as the PCFG's trees have it.
+    Dividing by the latter keeps the PCFG from feeding on its own favourites.
+    """
+    implied, in_trees = priors
     row, firsts = candidates.row, candidates.start[:-1]
     scores = np.log(candidates.value)
     if logits is not None:
-        lift = logits[row, candidates.column] - np.log(prior)[candidates.column]
+        lift = logits[row, candidates.column] - np.log(implied)[candidates.column]
         scores += np.float32(NEIGHBOUR_POWER) * lift
     odds = np.exp(scores - np.maximum.reduceat(scores, firsts)[row])
     odds /= np.add.reduceat(odds, firsts)[row]
-    kept = candidates.with_values(odds).where(odds >= share * np.maximum.reduceat(odds, firsts)[row])
-    token_row = np.arange(len(kept), dtype=np.int32)
-    return WordWeights(token_row, kept.start, kept.column, kept.value / prior[kept.column])
+    kept = candidates.with_values(odds).where(
+        odds >= share * np.maximum.reduceat(odds, firsts)[row]
+    )
+    return WordWeights.of_tokens(kept.with_values(kept.value / in_trees[kept.column]))
 
 
 class TaggerWords:
@@ -85,8 +92,8 @@ class TaggerWords:
         self._candidates.check(len(vocabulary.words), tag_count)
         require(self._candidates.sizes, np.int64, (len(vocabulary.words),), 1)
         require(self._candidates.value, np.float32, self._candidates.value.shape, 1e-30)
-        self._prior = arrays["prior"]
-        require(self._prior, np.float32, (tag_count,), 1e-15, 1)
+        self._priors = arrays["priors"]
+        require(self._priors, np.float32, (2, tag_count), 1e-15, 1)
         spellings, self._glances = Features(arrays["spellings"]), Features(arrays["glances"])
         self._guesser = Guesser(vocabulary, spellings, Network(**arrays_under("guesser", arrays)))
         self._guesser.network.check(1, Guesser.width(vocabulary, spellings), tag_count)
@@ -113,10 +120,10 @@ class TaggerWords:
         if self._tagger is not None:
             glances = self._glances.rows(map(glance, text.words))
             logits = self._tagger.logits(
-                profiles(glances, len(self._glances), candidates),
+                profiles(glances, len(self._glances), candidates, len(self._vocabulary.tags)),
                 windows(text.token_word, text.token_start, len(text.words)),
             )
-        return weigh_tokens(candidates.take(text.token_word), self._prior, logits, CANDIDATE_SHARE)
+        return weigh_tokens(candidates.take(text.token_word), self._priors, logits, CANDIDATE_SHARE)
 
 
 def with_other_casing(guesses: NDArray[np.float32], other: Rows) -> NDArray[np.float32]:

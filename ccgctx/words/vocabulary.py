@@ -104,3 +104,9 @@ class Vocabulary:
     def entries(self, words: Sequence[str]) -> NDArray[np.int32]:
         """The dictionary word that stands for each of these, in any casing, or `UNKNOWN`."""
         return self.numbers([self.dictionary.find(word) or "" for word in words])
+
+
+def words_as_punctuation(words: Sequence[str], tags: Sequence[Category]) -> NDArray[np.bool_]:
+    """Pairs never to guess: punctuation joins anything, so a word would escape the grammar."""
+    is_word = np.array([any(map(str.isalnum, word)) for word in words], dtype=np.bool_)
+    return np.outer(is_word, [tag.is_punctuation for tag in tags])

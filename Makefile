@@ -1,0 +1,66 @@
+# Each target sets up what it needs in .venv. Only `test` and `lint` install torch.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
+BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(wildcard ccgctx/*.pyx ccgctx/*.pxd)
+# A folder of corpora laid out as docs/benchmarks.md describes.
+CORPORA ?= ../shared/corpora
+
+.PHONY: demo test test-bounds test-package lint bench accuracy ablation interop clean
+
+demo: $(VENV)/installed
+	$(BIN)/ccgctx demo
+
+test: $(VENV)/installed-dev
+	$(BIN)/python -m pytest
+
+lint: $(VENV)/installed-dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/cython-lint ccgctx/*.pyx ccgctx/*.pxd
+	$(BIN)/mypy
+
+# The kernels' tests against a separate build that checks every index.
+test-bounds: $(VENV)/installed-dev
+	rm -rf build/bounds
+	CCGCTX_BOUNDS_CHECK=1 $(BIN)/python setup.py --quiet build --build-base build/bounds \
+		--build-lib build/bounds/lib
+	cd build/bounds/lib && ../../../$(BIN)/python -m pytest -c ../../../pyproject.toml \
+		../../../tests/kernels
+
+# Installs from a wheel built from the sdist, and from a git URL, and runs the demo elsewhere.
+test-package: $(VENV)/installed-dev
+	tests/install.sh $(abspath $(BIN)/python)
+
+bench: $(VENV)/installed
+	$(BIN)/python benchmarks/speed.py $(CORPORA)
+
+accuracy: $(VENV)/installed
+	$(BIN)/python benchmarks/accuracy.py $(CORPORA) targets
+
+ablation: $(VENV)/installed
+	$(BIN)/python benchmarks/accuracy.py $(CORPORA) ablation
+
+# depccg's reader needs none of its heavy dependencies.
+interop: $(VENV)/installed
+	$(INSTALL) udtools
+	$(INSTALL) --no-deps --upgrade --target build/depccg depccg lxml
+	$(BIN)/ccgctx train --dictionary $(CORPORA)/ud-en/dict-25k.tsv --text $(CORPORA)/ud-en/raw.txt \
+		--tokenized -o build/interop.model
+	PYTHONPATH=build/depccg $(BIN)/python benchmarks/interop.py build/interop.model \
+		$(CORPORA)/ud-en/test.auto
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/installed: $(BUILD_INPUTS) | $(BIN)/python
+	$(INSTALL) -e .
+	touch $@
+
+$(VENV)/installed-dev: $(BUILD_INPUTS) | $(BIN)/python
+	$(INSTALL) -e ".[dev,feedback,plot,cluster]"
+	touch $@ $(VENV)/installed
+
+clean:
+	rm -rf $(VENV) build dist *.egg-info ccgctx/*.so

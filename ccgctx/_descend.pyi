@@ -1,0 +1,14 @@
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx._inside import Chart, Grammar, Sentences
+
+class Descent:
+    def __init__(self, chart: Chart, grammar: Grammar, sentences: Sentences) -> None: ...
+    def draw(
+        self, seeds: NDArray[np.uint64], slots: NDArray[np.int64], trees: NDArray[np.void]
+    ) -> NDArray[np.float64]: ...
+    def open(self, sentence: int) -> tuple[NDArray[np.int32], NDArray[np.float64]]: ...
+    def list_edges(
+        self, category: int, start: int, end: int
+    ) -> list[tuple[int, int, int, int, float]]: ...

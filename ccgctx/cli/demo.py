@@ -1,0 +1,53 @@
+"""`demo`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from ccgctx.cli.common import progress_bar, threads_option
+from ccgctx.cli.evaluate import format_figures
+from ccgctx.errors import InputError
+from ccgctx.evaluate import evaluate
+from ccgctx.example import example_files, load_example
+from ccgctx.files import atomic_write
+from ccgctx.formats import write_analyses
+from ccgctx.learn import train
+
+_SENTENCES = (
+    "The old man bought a lantern.",
+    "She reads books and writes letters.",
+    "What did the farmer find?",
+)
+
+
+@click.command()
+@click.option("--save", metavar="FOLDER", help="Keep the example's files and the model here.")
+@threads_option
+def demo(save: str | None, threads: int | None) -> None:
+    """Train on the bundled English example, evaluate, and show some parses."""
+    if save:
+        _copy_example(Path(save))
+    dictionary, sentences, gold = load_example()
+    click.echo(f"Training on a dictionary of {len(dictionary)} words and raw text.", err=True)
+    with progress_bar() as show:
+        parser = train(dictionary, sentences, threads=threads, progress=show)
+    click.echo(parser.report, err=True)
+    if save:
+        parser.save(Path(save) / "demo.model")
+    click.echo("\nAgainst held-out, model-labelled derivations:")
+    click.echo(format_figures(evaluate(parser, gold, threads).to_dict()) + "\n")
+    write_analyses(parser.parse_many(_SENTENCES), sys.stdout)
+
+
+def _copy_example(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot write: {error.strerror}", folder) from error
+    for source in example_files():
+        target = folder / source.name
+        if target.is_file() and target.read_bytes() != source.read_bytes():
+            raise InputError("exists and differs from the example; choose another folder", target)
+        with atomic_write(target) as stream:
+            stream.write(source.read_bytes())

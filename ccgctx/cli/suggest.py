@@ -1,0 +1,48 @@
+"""`suggest`."""
+
+from pathlib import Path
+
+import click
+
+from ccgctx import suggestion
+from ccgctx.cli.common import encoding_option, threads_option, tokenized_option
+from ccgctx.files import check_writable, text_output
+from ccgctx.formats import read_text
+from ccgctx.parser import Parser
+
+
+@click.command()
+@click.argument("model")
+@click.argument("text")
+@click.option("-n", "count", type=click.IntRange(1), default=50, show_default=True, help="Words.")
+@click.option("-o", "--output", metavar="FILE", help="A new .tsv or .csv file.  [default: stdout]")
+@tokenized_option
+@threads_option
+@encoding_option
+def suggest(
+    model: str,
+    text: str,
+    count: int,
+    output: str | None,
+    tokenized: bool,
+    threads: int | None,
+    encoding: str,
+) -> None:
+    """List the words of TEXT most worth adding to the dictionary.
+
+    Fill in the table's category column, and pass it to train as a further --dictionary.
+    """
+    to_file = output not in (None, "-")
+    if output and to_file:
+        check_writable(output)
+        # The file is there to be edited, so an old one probably holds someone's work.
+        if Path(output).exists():
+            raise click.UsageError(f"{output} exists already; choose a new name, or delete it")
+    parser = Parser.load(model)
+    lines = read_text(text, None if tokenized else parser.tokenizer, encoding)
+    suggestions = suggestion.suggest(parser, (tokens for _, tokens in lines), count, threads)
+    with text_output(output) as stream:
+        if to_file:
+            stream.write("\ufeff")  # without the mark, Excel does not take the file for UTF-8
+        is_csv = ".csv" in Path(output or "").name.lower()
+        suggestion.write_suggestions(suggestions, stream, "," if is_csv else "\t")

@@ -1,0 +1,140 @@
+"""The oracle: every tree of a small grammar, listed one by one, and generated cases to list."""
+
+from dataclasses import dataclass
+from functools import cache
+from itertools import product
+
+import numpy as np
+from scipy.stats import chisquare
+
+from ccgctx.chart import Weights, WordWeights
+from ccgctx.grammar.category import Atom
+from ccgctx.grammar.tables import NO_CHILD, Tables
+from ccgctx.sparse import Rows, offsets
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Nodes in pre-order, each (production, start, end)."""
+
+    tables: Tables
+    nodes: tuple
+
+    @property
+    def productions(self):
+        return tuple(production for production, _, _ in self.nodes)
+
+    @property
+    def categories(self):
+        return [int(self.tables.parent[production]) for production in self.productions]
+
+    @property
+    def supertags(self):
+        first = self.tables.first_terminal
+        return tuple(production - first for production in self.productions if production >= first)
+
+    @property
+    def heads(self):
+        """Each word's head; the root word heads itself."""
+        heads = list(range(len(self.supertags)))
+        stack = []
+        for production, start, _ in reversed(self.nodes):
+            if self.tables.arity[production] == 0:
+                stack.append(start)
+            elif self.tables.arity[production] == 2:
+                pair = stack.pop(), stack.pop()
+                side = self.tables.head_side[production]
+                heads[pair[1 - side]] = pair[side]
+                stack.append(pair[side])
+        return tuple(heads)
+
+    def contexts(self):
+        """(side, category, neighbouring supertag) for both sides of every node."""
+        edge = self.tables.tag_count
+        tags = (edge, *self.supertags, edge)
+        for category, (_, start, end) in zip(self.categories, self.nodes, strict=True):
+            yield 0, category, tags[start]
+            yield 1, category, tags[end + 1]
+
+    def log_weight(self, weights, words):
+        lexical = np.log(words[np.arange(len(words)), self.supertags]).sum()
+        rules = weights.productions[list(self.productions)].sum()
+        return weights.root[self.categories[0]] + rules + lexical
+
+
+def all_trees(tables, allowed):
+    """Every tree over a sentence whose word i may take supertag t where `allowed[i, t]`."""
+
+    @cache
+    def build(category, start, end):
+        found = []
+        for production, (parent, left, right) in enumerate(tables.productions.tolist()):
+            if parent != category:
+                continue
+            node = ((production, start, end),)
+            if left == NO_CHILD:
+                found += [node] * bool(end - start == 1 and allowed[start, category])
+            elif right == NO_CHILD:
+                found += [node + child for child in build(left, start, end)]
+            else:
+                for split in range(start + 1, end):
+                    pairs = product(build(left, start, split), build(right, split, end))
+                    found += [node + first + second for first, second in pairs]
+        return found
+
+    roots = range(len(tables.categories))
+    return [Tree(tables, nodes) for root in roots for nodes in build(root, 0, len(allowed))]
+
+
+def random_grammar(rng, size=4, tag_count=3, binary=7):
+    """Arbitrary rules and weights, with a chain of two unary rules."""
+    triples = sorted(rng.permutation(list(product(range(size), repeat=3)))[:binary].tolist())
+    low, middle, high = rng.permutation(size)[:3].tolist()
+    unary = [(middle, low, NO_CHILD), (high, middle, NO_CHILD)]
+    terminals = [(tag, NO_CHILD, NO_CHILD) for tag in range(tag_count)]
+    productions = np.array(triples + unary + terminals, dtype=np.int32)
+    head_side = rng.integers(2, size=len(productions), dtype=np.int8)
+    tables = Tables([Atom(f"C{index}") for index in range(size)], tag_count, productions, head_side)
+    return tables, Weights(-rng.exponential(size=len(productions)), -rng.exponential(size=size))
+
+
+def random_sentence(rng, tables, length):
+    """Each word's weight under each supertag; about a third are zero."""
+    words = rng.uniform(0.1, 1, (length, tables.tag_count)).astype(np.float32)
+    dropped = rng.random(words.shape) < 0.5
+    dropped[np.arange(length), rng.integers(tables.tag_count, size=length)] = False
+    return np.where(dropped, np.float32(0), words)
+
+
+def ambiguous_case(seed, length=4, fewest=5, most=300):
+    """A grammar, a sentence and its trees, of which there are enough to be interesting."""
+    rng = np.random.default_rng(seed)
+    while True:
+        tables, weights = random_grammar(rng)
+        words = random_sentence(rng, tables, length)
+        trees = all_trees(tables, words > 0)
+        if fewest <= len(trees) <= most:
+            return tables, weights, words, trees
+
+
+def batch(sentences):
+    """The token offsets and word weights that the chart takes."""
+    table = np.concatenate(sentences)
+    rows = Rows.of_dense(table, table > 0)
+    token_row = np.arange(len(table), dtype=np.int32)
+    words = WordWeights(token_row, rows.start, rows.column, rows.value)
+    return offsets([len(sentence) for sentence in sentences]), words
+
+
+def normalised(log_weights):
+    return np.exp(np.array(log_weights) - np.logaddexp.reduce(log_weights))
+
+
+def fit_p_value(observed, probabilities):
+    """Pearson's test, with the rarest outcomes pooled so that it applies."""
+    expected = np.array(probabilities) * np.sum(observed)
+    order = np.argsort(expected)
+    rare = max(np.count_nonzero(expected < 5), np.searchsorted(expected[order].cumsum(), 5) + 1)
+    cuts = [0, *range(rare, len(order))]
+    pooled = (np.add.reduceat(np.array(counts)[order], cuts) for counts in (observed, expected))
+    return chisquare(*pooled).pvalue

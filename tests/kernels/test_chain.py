@@ -1,0 +1,179 @@
+"""The sampler's moves against exact posteriors."""
+
+from collections import Counter
+from concurrent.futures import Executor
+from itertools import product
+
+import numpy as np
+import pytest
+from enumeration import all_trees, ambiguous_case, batch, fit_p_value, normalised
+from scipy.special import gammaln
+
+from ccgctx import Dictionary, Settings, mh
+from ccgctx.chart import Brackets, ChartGrammar, Weights
+from ccgctx.counts import Counts
+from ccgctx.grammar.combinability import combinability
+from ccgctx.grammar.tables import NO_CHILD
+from ccgctx.learn.material import Material
+from ccgctx.learn.pcfg import without_dead_rules
+from ccgctx.learn.predicted_contexts import predicted_contexts
+from ccgctx.learn.sampler import step
+from ccgctx.learn.shards import Shard
+from ccgctx.trees import Trees
+from ccgctx.words import published
+
+CHAINS = 3_000
+
+
+def chain_fit(seed, proposals):
+    """How well many chains' last trees fit the PCFG times the context factor."""
+    tables, weights, words, trees = ambiguous_case(seed, fewest=8, most=60)
+    rng = np.random.default_rng(seed)
+    contexts = rng.normal(scale=0.3, size=(2, 4, 4)).astype(np.float32)
+    token_start, word_weights = batch([words] * CHAINS)
+    shard = Shard(slice(0, CHAINS), slice(0, 4 * CHAINS), token_start, Brackets.of([[]] * CHAINS))
+    current, grammar = Trees.empty(tables, token_start), ChartGrammar(tables, weights)
+    for _ in range(60 // proposals):
+        step(current, shard, grammar, word_weights, contexts, proposals, rng)
+    counts = Counter(tuple(current.productions(chain)) for chain in range(CHAINS))
+    target = [
+        tree.log_weight(weights, words) + sum(contexts[context] for context in tree.contexts())
+        for tree in trees
+    ]
+    return fit_p_value([counts[tree.productions] for tree in trees], normalised(target))
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("proposals", [1, 10])
+def test_chain_matches_the_context_posterior(seed, proposals):
+    assert chain_fit(seed, proposals) > 1e-4
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_chain_misses_the_posterior_without_the_acceptance_step(seed, monkeypatch):
+    def accept_all(_, proposed, rng):
+        return mh.Chains(np.ones(proposed.shape, bool), np.zeros(len(proposed), np.intp))
+
+    monkeypatch.setattr(mh, "run_chains", accept_all)
+    assert chain_fit(seed, 1) < 1e-12
+
+
+class SameThread(Executor):
+    map = staticmethod(map)
+
+
+def log_marginal(outcomes, pseudo_count, concentration):
+    """Of (distribution, outcome) pairs, with each distribution's parameters integrated out."""
+
+    def rising(base, count):
+        return gammaln(base + count) - gammaln(base)
+
+    totals = Counter(distribution for distribution, _ in outcomes)
+    return sum(rising(pseudo_count(*key), n) for key, n in Counter(outcomes).items()) - sum(
+        rising(concentration(distribution), n) for distribution, n in totals.items()
+    )
+
+
+@pytest.mark.parametrize("context", ["none", "combinable"])
+def test_whole_sampler_matches_the_exact_posterior(context, monkeypatch):
+    """The priors here are written out afresh from the paper's description."""
+    # At the paper's 10,000 the word draws would hardly vary, and could be wrong unnoticed.
+    word_concentration = 3
+    monkeypatch.setattr(published, "CONCENTRATION", word_concentration)
+    dictionary = Dictionary({"a": ["S", "S/S"], "b": ["S", r"S\S"]})
+    sentences = [["a", "b"], ["a", "x"]]
+    rules = ("forward-application", "backward-application", "merge")
+    settings = Settings(**vars(Settings.of("paper")) | {"context": context, "rules": rules})
+    settings = settings.changed(burn_in=10**6)
+    sampler = Material.gather(dictionary, sentences, []).sampler(settings, SameThread())
+    tables, pcat = sampler.tables, np.exp(sampler.course.log_pcat)
+    size = len(pcat)
+    listed = {word: np.isin(tables.categories, list(dictionary[word])) for word in dictionary}
+    share = pcat * (listed["a"] * 1 + listed["b"])
+    mass = {
+        "a": listed["a"] * (2.1 / 2 + 0.1),
+        "b": listed["b"] * (1.1 / 2 + 0.1),
+        "x": share / share.sum() + 0.1,
+    }
+    combines = combinability(tables.categories)
+
+    def context_pseudo_count(distribution, tag):
+        side, category = distribution
+        return 1_000 * (1e5 if combines[(tag, category)[:: 1 - 2 * side]] else 1) / size
+
+    def log_posterior(forest):
+        rules = [tables.productions[p].tolist() for tree in forest for p in tree.productions]
+        binary = [(parent, (left, right)) for parent, left, right in rules if right != NO_CHILD]
+        emitted = [
+            pair
+            for tree, words in zip(forest, sentences, strict=True)
+            for pair in zip(tree.supertags, words, strict=True)
+        ]
+        contexts = [((side, c), tag) for tree in forest for side, c, tag in tree.contexts()]
+        return (
+            log_marginal(
+                [(0, tree.categories[0]) for tree in forest], lambda _, c: pcat[c], lambda _: 1
+            )
+            + log_marginal(
+                [(rule[0], rule[1] == NO_CHILD) for rule in rules], lambda *_: 1, lambda _: 3
+            )
+            + log_marginal(binary, lambda _, pair: 100 * pcat[list(pair)].prod(), lambda _: 100)
+            + log_marginal(
+                emitted,
+                lambda tag, word: word_concentration * mass[word][tag] / sum(mass.values())[tag],
+                lambda _: word_concentration,
+            )
+            + log_marginal(
+                contexts * (context != "none"),
+                context_pseudo_count,
+                lambda side: sum(context_pseudo_count(side, tag) for tag in range(size + 1)),
+            )
+        )
+
+    choices = [all_trees(tables, np.array([mass[word] > 0 for word in s])) for s in sentences]
+    forests = list(product(*choices))
+    exact = normalised([log_posterior(forest) for forest in forests])
+    state, visits, sweeps = sampler.start(), Counter(), 8_000
+    for _ in range(sweeps):
+        state = sampler.sweep(state)
+        visits[tuple(tuple(state.trees.productions(index)) for index in range(2))] += 1
+    sampled = np.array([visits[tuple(tree.productions for tree in f)] for f in forests]) / sweeps
+    assert np.count_nonzero(exact > 0.02) >= 4
+    assert np.abs(sampled - exact).sum() / 2 < 0.025
+    # Only the parameter draws tie the two sentences together; without them the test would fail.
+    joint = exact.reshape(len(choices[0]), -1)
+    assert np.abs(np.outer(joint.sum(axis=1), joint.sum(axis=0)) - joint).sum() / 2 > 0.045
+
+
+def test_predicted_contexts_match_enumeration():
+    # Without recursion the grammar has finitely many trees, so their average is exact.
+    dictionary = Dictionary({"a": ["A", "B/A", "C/B", r"C\A", r"(C\B)/A"]})
+    rules = ("forward-application", "backward-application", "A -> B")
+    settings = Settings(**vars(Settings.of("paper")) | {"rules": rules})
+    tables = Material.gather(dictionary, [["a"]], []).sampler(settings, SameThread()).tables
+    rng = np.random.default_rng(0)
+    uses, root = (
+        rng.uniform(1, 3, len(tables.productions)),
+        rng.dirichlet([1] * len(tables.categories)),
+    )
+    weights = Weights(np.log(uses / np.bincount(tables.parent, uses)[tables.parent]), np.log(root))
+    expected = Counts.zeros(tables)
+    for length in range(1, 6):
+        words = np.ones((length, tables.tag_count))
+        for tree in all_trees(tables, words > 0):
+            probability = np.exp(tree.log_weight(weights, words))
+            expected.roots[tree.categories[0]] += probability
+            np.add.at(expected.productions, list(tree.productions), probability)
+            np.add.at(expected.contexts, tuple(zip(*tree.contexts(), strict=True)), probability)
+    assert expected.roots.sum() == pytest.approx(1)
+    assert predicted_contexts(tables, expected) == pytest.approx(expected.contexts, abs=1e-5)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_dropping_dead_rules_keeps_every_tree_of_live_ones(seed):
+    tables, weights, words, trees = ambiguous_case(seed, fewest=20)
+    live = without_dead_rules(tables, weights, 0.2)
+    for tree in trees:
+        parts = [weights.root[tree.categories[0]], *weights.productions[list(tree.productions)]]
+        expected = tree.log_weight(weights, words) if min(parts) > np.log(0.2) else -np.inf
+        assert tree.log_weight(live, words) == expected

@@ -1,0 +1,165 @@
+"""The chart and its readers against exhaustive enumeration."""
+
+from collections import Counter
+from itertools import islice
+from math import comb, log
+
+import numpy as np
+import pytest
+from enumeration import (
+    Tree,
+    all_trees,
+    ambiguous_case,
+    batch,
+    fit_p_value,
+    normalised,
+    random_grammar,
+    random_sentence,
+)
+
+from ccgctx._consensus import Consensus
+from ccgctx.chart import Beam, Brackets, ChartGrammar, Weights
+from ccgctx.counts import Counts
+from ccgctx.decode.kbest import KBest
+from ccgctx.grammar.category import Atom
+from ccgctx.grammar.tables import NO_CHILD, Tables
+from ccgctx.trees import Trees
+
+SEEDS = range(12)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_totals_and_viterbi_scores_match_enumeration(seed):
+    rng = np.random.default_rng(seed)
+    tables, weights = random_grammar(rng)
+    lengths = [1, 1, 2, 3, 3, 3, 3, 3, 3, 3, 4, 4, 5, 2]
+    sentences = [random_sentence(rng, tables, length) for length in lengths]
+    samples, totals = ChartGrammar(tables, weights).draw(*batch(sentences))
+    best, best_scores = ChartGrammar(tables, weights, viterbi=True).draw(*batch(sentences))
+    for index, words in enumerate(sentences):
+        scores = {
+            tree.productions: tree.log_weight(weights, words)
+            for tree in all_trees(tables, words > 0)
+        }
+        values = [-np.inf, *scores.values()]
+        assert totals[index] == pytest.approx(np.logaddexp.reduce(values), abs=1e-4)
+        assert best_scores[index] == pytest.approx(max(values), abs=1e-4)
+        found = scores.get(tuple(best.productions(index)), -np.inf)
+        assert found == pytest.approx(max(values), abs=1e-4)
+        assert tuple(samples.productions(index)) in (scores or [()])
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("bracket", [None, (1, 3)])
+def test_sample_frequencies_match_enumeration(seed, bracket):
+    tables, weights, words, trees = ambiguous_case(seed, fewest=20)
+    if bracket:
+        crossing = {(0, 2), (2, 4)}
+        trees = [tree for tree in trees if not crossing & {node[1:] for node in tree.nodes}]
+    drawn, totals = ChartGrammar(tables, weights).draw(
+        *batch([words]),
+        seeds=np.array([seed], dtype=np.uint64),
+        samples=10_000,
+        brackets=Brackets.of([[bracket] if bracket else []]),
+    )
+    scores = [tree.log_weight(weights, words) for tree in trees]
+    assert totals[0] == pytest.approx(np.logaddexp.reduce([-np.inf, *scores]), abs=1e-4)
+    if len(trees) > 1:
+        counts = Counter(tuple(drawn.productions(0, sample)) for sample in range(10_000))
+        observed = [counts[tree.productions] for tree in trees]
+        assert sum(observed) == 10_000
+        assert fit_p_value(observed, normalised(scores)) > 1e-4
+
+
+@pytest.mark.parametrize("length", [63, 64, 65, 129, 200, 250])
+def test_long_sentences_do_not_underflow(length):
+    # With the one rule X -> X X, a sentence has a Catalan number of equally heavy trees.
+    productions = np.array([(0, 0, 0), (0, NO_CHILD, NO_CHILD)], dtype=np.int32)
+    tables = Tables([Atom("X")], 1, productions, np.zeros(2, dtype=np.int8))
+    weights = Weights(np.log([1e-6, 1e-3]), np.zeros(1))
+    sentence = batch([np.full((length, 1), 1e-20, dtype=np.float32)])
+    one_tree = (length - 1) * log(1e-6) + length * log(1e-23)
+    catalan = comb(2 * length - 2, length - 1) // length
+    trees, totals = ChartGrammar(tables, weights).draw(*sentence)
+    assert totals[0] == pytest.approx(one_tree + log(catalan), abs=0.01)
+    assert len(trees.productions(0)) == 2 * length - 1
+    _, best = ChartGrammar(tables, weights, viterbi=True).draw(*sentence)
+    assert best[0] == pytest.approx(one_tree, abs=0.1)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_pruned_charts_sample_real_trees_whatever_the_batch(seed):
+    rng = np.random.default_rng(seed)
+    tables, weights = random_grammar(rng, binary=20)
+    sentences = [random_sentence(rng, tables, length) for length in [7] * 6 + [20] * 2]
+    beam = Beam(rng.uniform(0.01, 1, 4).astype(np.float32), 0.3)
+    grammar = ChartGrammar(tables, weights, beam=beam)
+    together, totals = grammar.draw(*batch(sentences), samples=20)
+    _, unpruned = ChartGrammar(tables, weights).draw(*batch(sentences))
+    assert (totals <= unpruned + 1e-4).all()
+    assert (totals < unpruned - 1e-3).any()
+    for index, words in enumerate(sentences):
+        alone, total = grammar.draw(*batch([words]), samples=20)
+        assert total[0] == totals[index]
+        for sample in range(20 if total[0] > -np.inf else 0):
+            productions = alone.productions(0, sample)
+            assert productions == together.productions(index, sample)
+            tags = [p - tables.first_terminal for p in productions if p >= tables.first_terminal]
+            assert words[np.arange(len(words)), tags].all()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_kbest_lists_each_analysis_once_at_its_best_score(seed):
+    tables, weights, words, trees = ambiguous_case(seed)
+    best_score = {}
+    for tree in trees:
+        analysis = tree.supertags, tree.heads
+        score = tree.log_weight(weights, words)
+        best_score[analysis] = max(score, best_score.get(analysis, -np.inf))
+    descent = ChartGrammar(tables, weights, viterbi=True).descent(*batch([words]))
+    by_productions = {tree.productions: tree for tree in trees}
+    listed = [by_productions[tuple(p)] for p in islice(KBest(tables, descent, 0, 4), 1_000)]
+    assert Counter((tree.supertags, tree.heads) for tree in listed) == Counter(best_score.keys())
+    scores = [tree.log_weight(weights, words) for tree in listed]
+    assert scores == pytest.approx(sorted(best_score.values(), reverse=True), abs=1e-4)
+
+
+def as_arrays(tables, trees, length):
+    arrays = Trees.empty(tables, np.array([0, length]), len(trees))
+    for sample, tree in enumerate(trees):
+        arrays.nodes[sample, : len(tree.nodes) + 1] = [*tree.nodes, (-1, 0, 0)]
+    return arrays
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_consensus_has_the_most_expected_correct_heads(seed):
+    tables, weights, words, trees = ambiguous_case(seed)
+    probabilities = normalised([tree.log_weight(weights, words) for tree in trees])
+    heads, tags = (np.array([getattr(t, name) for t in trees]) for name in ("heads", "supertags"))
+
+    def gain(tree):
+        right = (heads == tree.heads).sum(axis=1) + 0.1 * (tags == tree.supertags).sum(axis=1)
+        return probabilities @ right
+
+    arrays = as_arrays(tables, trees, 4)
+    consensus = Consensus(tables.parent, tables.arity, tables.head_side)
+    chosen = Trees(consensus.choose(arrays.nodes, arrays.slots, probabilities[None]), arrays.slots)
+    tree = Tree(tables, tuple(chosen.nodes[0, : len(chosen.productions(0))].tolist()))
+    assert tree in trees
+    assert gain(tree) == pytest.approx(max(map(gain, trees)), abs=0.005)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_context_scores_and_counts_cover_every_node(seed):
+    tables, _, _, trees = ambiguous_case(seed)
+    table = np.random.default_rng(seed).normal(size=(2, 4, 4)).astype(np.float32)
+    arrays = as_arrays(tables, trees, 4)
+    expected = [sum(table[context] for context in tree.contexts()) for tree in trees]
+    assert arrays.context_scores(tables, table)[0] == pytest.approx(expected, abs=1e-4)
+
+    counts, supertags = Counts.zeros(tables), np.zeros(4, dtype=np.int32)
+    counts.add_trees(tables, arrays, np.array([0, 4]), supertags)
+    assert tuple(supertags) == trees[0].supertags
+    assert counts.roots.tolist() == np.eye(4)[trees[0].categories[0]].tolist()
+    assert Counter(dict(enumerate(counts.productions))) == Counter(trees[0].productions)
+    assert Counter(dict(np.ndenumerate(counts.contexts))) == Counter(trees[0].contexts())

@@ -1,0 +1,73 @@
+"""`inspect` and `suggest`."""
+
+import csv
+
+import pytest
+
+import ccgctx
+from ccgctx import parse_category, train
+
+DICTIONARY = {"the": "NP/N", "dog": ["N", "PP/X"], "cat": "N", "barks": r"S[dcl]\NP", "Kim": "NP"}
+TEXT = ["the dog barks"] * 6 + ["the cat barks", "Kim barks"] * 3
+
+
+@pytest.fixture(scope="module")
+def paper():
+    return train(DICTIONARY, TEXT, preset="paper", burn_in=2, sweeps=4)
+
+
+def test_a_words_categories(paper):
+    noun, unused = ccgctx.word_categories(paper, "dog")
+    assert (str(noun.category), noun.listed, noun.uses) == ("N", True, 6)
+    assert (str(unused.category), unused.uses) == ("PP/X", 0)
+    assert noun.probability > 0.99
+
+
+def test_a_categorys_rules_and_contexts(paper):
+    profile = ccgctx.category_profile(paper, "NP")
+    assert profile.uses == 12
+    assert profile.rules == [("NP/N  N", 0.75), ("(a word)", 0.25)]
+    assert (profile.words, profile.left) == ([("Kim", 1)], [("<S>", 1)])
+    assert profile.right == [(r"S[dcl]\NP", 1)]
+
+
+def test_entries_that_the_text_never_supported(paper):
+    assert ccgctx.unsupported_entries(paper) == [("dog", parse_category("PP/X"), 6)]
+
+
+def test_the_inspect_command(paper, command):
+    paper.save("model")
+    assert "Used 12 raw sentences." in command("inspect", "model").stdout
+    assert "zebra  (not in the dictionary)" in command("inspect", "model", "zebra").stdout
+    assert "75.0%  NP/N  N" in command("inspect", "model", "--category", "np").stdout
+    assert "PP/X" in command("inspect", "model", "--unsupported").stdout
+    assert len(command("inspect", "model", "--curves").stdout.splitlines()) == 7
+    assert "word 2, 'the'" in command("inspect", "model", "--sentence", "the the barks").stdout
+    assert "no category Q" in command("inspect", "model", "--category", "Q").stderr
+
+
+def test_suggestions_rank_unknown_words_and_find_missing_categories(paper):
+    text = ["the zebra barks"] * 9 + ["the yak barks"] + ["the Kim barks"] * 2 + TEXT
+    found = {suggestion.word: suggestion for suggestion in ccgctx.suggest(paper, text)}
+    assert found.keys() == {"zebra", "yak", "Kim"}
+    assert found["zebra"].gain > found["yak"].gain
+    assert (found["zebra"].frequency, found["zebra"].example) == (9, "the zebra barks")
+    assert (found["Kim"].known, found["Kim"].example) == (True, "the Kim barks")
+    assert {str(suggestion.candidates[0]) for suggestion in found.values()} == {"N"}
+
+
+@pytest.mark.parametrize(("name", "delimiter"), [("new.tsv", "\t"), ("new.csv", ",")])
+def test_a_filled_in_table_comes_back_as_a_dictionary(name, delimiter, paper, command, tmp_path):
+    words = ["=", "-", "=SUM(A1)", "007", '"', "été", "a,b"]
+    paper.save("model")
+    (tmp_path / "raw.txt").write_text("".join(f"{word} barks\n" for word in words), "utf-8")
+    arguments = "suggest", "model", "raw.txt", "--tokenized", "-o", name
+    command(*arguments)
+    with (tmp_path / name).open(encoding="utf-8-sig", newline="") as stream:
+        header, *rows = csv.reader(stream, delimiter=delimiter)
+    assert not any(cell.startswith(tuple("=-+@")) for row in rows for cell in row)
+    with (tmp_path / name).open("w", encoding="utf-8", newline="") as stream:
+        filled = [[word, "NP", *rest] for word, _, *rest in rows]
+        csv.writer(stream, delimiter=delimiter).writerows([header, *filled])
+    assert "exists already" in command(*arguments).stderr
+    assert sorted(ccgctx.read_dictionary(name)) == sorted(words)

@@ -1,0 +1,112 @@
+"""A damaged model file gives a clean error, or else a model that is safe to parse with."""
+
+import contextlib
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import ccgctx
+from ccgctx import InputError, Parser
+from ccgctx.archive import read_archive, write_archive
+from ccgctx.model import KIND, VERSION
+
+SENTENCES = ["the man saw a zebra in the garden .", "of of the", "Zebras"]
+
+
+@pytest.fixture
+def path(preset_parser, tmp_path):
+    preset_parser.save(tmp_path / "model")
+    return tmp_path / "model"
+
+
+def test_a_saved_model_is_the_same_model(preset_parser, path):
+    loaded = Parser.load(path)
+    assert (loaded.settings, loaded.report) == (preset_parser.settings, preset_parser.report)
+    assert loaded.dictionary == preset_parser.dictionary
+    assert list(loaded.parse_many(SENTENCES)) == list(preset_parser.parse_many(SENTENCES))
+    loaded.save(path.with_name("again"))
+    assert path.with_name("again").read_bytes() == path.read_bytes()
+
+
+def test_a_failed_save_leaves_the_old_file(preset_parser, path, monkeypatch):
+    def full_disk(*_, **__):
+        raise OSError(28, "No space left on device")
+
+    before = path.read_bytes()
+    monkeypatch.setattr(np, "save", full_disk)
+    with pytest.raises(InputError, match="No space left"):
+        preset_parser.save(path)
+    assert path.read_bytes() == before
+    assert list(path.parent.iterdir()) == [path]
+
+
+def test_truncation_and_changed_bytes_are_caught(preset_parser, path):
+    whole, rng = path.read_bytes(), np.random.default_rng(0)
+    for place in rng.integers(len(whole), size=30):
+        path.write_bytes(whole[:place])
+        with pytest.raises(InputError, match="damaged"):
+            Parser.load(path)
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 1]) + whole[place + 1 :])
+        # Some bytes of a zip file, such as its dates, mean nothing.
+        with contextlib.suppress(InputError):
+            Parser.load(path).save(path)
+            assert path.read_bytes() == whole
+
+
+def alterations(array, rng):
+    yield array[:-1]
+    yield array.ravel()[:0]
+    yield array[None]
+    yield array.astype(np.float16) if array.dtype.kind == "i" else np.zeros(array.shape, np.int8)
+    if array.dtype.kind in "if":
+        yield np.zeros_like(array)
+        yield rng.permutation(array)
+        extremes = [np.nan, np.inf, -1e30] if array.dtype.kind == "f" else [-2, -1, 1, 127]
+        for value in extremes:
+            altered = array.copy()
+            altered.flat[rng.integers(array.size, size=3)] = value
+            yield altered
+
+
+def is_refused(path, header, arrays):
+    write_archive(path, KIND, VERSION, header, arrays)
+    try:
+        parser = Parser.load(path)
+    except InputError:
+        return True
+    assert all(
+        analysis.derivation.heads().count(0) == 1 for analysis in parser.parse_many(SENTENCES, 1, 2)
+    )
+    ccgctx.word_categories(parser, "dog")
+    return False
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_altered_arrays_with_good_checksums_never_crash(path, monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda _: None)
+    header, arrays = read_archive(path, KIND, VERSION)
+    rng = np.random.default_rng(0)
+    for name, array in arrays.items():
+        refused = [is_refused(path, header, arrays | {name: a}) for a in alterations(array, rng)]
+        assert all(refused[:4]), name
+
+
+@pytest.mark.parametrize("value", [None, 3, -1, "x", [], {}, ["S"], [None]])
+def test_altered_headers_are_refused(path, value):
+    header, arrays = read_archive(path, KIND, VERSION)
+    assert all(is_refused(path, header | {key: value}, arrays) for key in header)
+
+
+def test_a_pickle_is_never_loaded(path):
+    with zipfile.ZipFile(path, "a") as archive, archive.open("extra.npy", "w") as member:
+        np.save(member, np.array([Path()], dtype=object), allow_pickle=True)
+    with pytest.raises(InputError, match="damaged"):
+        Parser.load(path)
+
+
+def test_a_newer_format_says_to_upgrade(tmp_path):
+    write_archive(tmp_path / "model", KIND, VERSION + 1, {}, {})
+    with pytest.raises(InputError, match="upgrade ccgctx"):
+        Parser.load(tmp_path / "model")
