@@ -139,16 +139,13 @@ cdef inlined _add_rows(
     cdef int block, index, lane
     cdef float sums[BLOCK]
     cdef const float* row
-    offsets[count] = -1  # given a counted loop, GCC fuses its turns and then fails to vectorise
     for block in range(size // BLOCK):
         for lane in range(BLOCK):
             sums[lane] = (total + block * BLOCK)[lane]
-        index = 0
-        while offsets[index] >= 0:
+        for index in range(count):
             row = table + offsets[index] + block * BLOCK
             for lane in range(BLOCK):
                 sums[lane] += factors[index] * row[lane]
-            index += 1
         for lane in range(BLOCK):
             (total + block * BLOCK)[lane] = sums[lane]
 

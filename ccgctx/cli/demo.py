@@ -16,7 +16,7 @@ from ccgctx.learn import train
 
 _SENTENCES = (
     "The old man bought a lantern.",
-    "She reads books and writes letters.",
+    "The teacher and her children walked to the river.",
     "What did the farmer find?",
 )
 
