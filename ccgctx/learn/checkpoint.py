@@ -37,7 +37,7 @@ def fingerprint(sampler: Sampler) -> dict[str, str]:
         ),
         "text": _digest(
             vocabulary.words,
-            [course.text.token_word, course.text.token_start, sampler.gold_supertags, *brackets],
+            [course.text.token_word, course.text.token_start, course.gold_supertags, *brackets],
         ),
     }
 

@@ -90,7 +90,9 @@ class Material:
         log_pcat = log_category_prior(tables.categories, vocabulary)
         parts = shards.split(text, [sentence.spans for sentence in self.raw])
         tokens = [shard.tokens for shard in parts]
-        course = Course(settings, vocabulary, text, tokens, log_pcat, pool.map)
+        gold_tags = [tables.number[tag] for tree in self.gold for tag in tree.supertags()]
+        supertags = np.array([UNKNOWN] * sum(map(len, sentences)) + gold_tags, dtype=np.int32)
+        course = Course(settings, vocabulary, text, tokens, supertags, log_pcat, pool.map)
         return Sampler(tables, course, parts, Trees.encode(tables, self.gold))
 
     def check_fit(self, vocabulary: Vocabulary, parsed: int) -> None:

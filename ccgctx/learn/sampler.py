@@ -22,7 +22,6 @@ from ccgctx.sparse import Rows
 from ccgctx.trees import Trees
 from ccgctx.words import word_learner
 from ccgctx.words.protocol import Arrays, Course, Lesson, WordDraw
-from ccgctx.words.vocabulary import UNKNOWN
 
 # A drawn weight this small is far below the precision of the floats that it would be added to.
 NEGLIGIBLE = 1e-10
@@ -86,11 +85,11 @@ class Sampler:
         raw_count = shards[-1].sentences.stop if shards else 0
         self.token_start, self.lengths = text.token_start[: raw_count + 1], text.lengths[:raw_count]
         self.gold_counts = Counts.zeros(tables)
-        self.gold_supertags = np.full(len(text.token_word), UNKNOWN, dtype=np.int32)
-        self.gold_counts.add_trees(tables, gold, text.token_start[raw_count:], self.gold_supertags)
+        supertags = course.gold_supertags.copy()
+        self.gold_counts.add_trees(tables, gold, text.token_start[raw_count:], supertags)
 
     def count(self, trees: Trees) -> tuple[Counts, NDArray[np.int32]]:
-        counts, supertags = self.gold_counts * 1, self.gold_supertags.copy()
+        counts, supertags = self.gold_counts * 1, self.course.gold_supertags.copy()
         counts.add_trees(self.tables, trees, self.token_start, supertags)
         return counts, supertags
 

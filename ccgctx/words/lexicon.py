@@ -30,6 +30,8 @@ GUESS_WEIGHT = 0.6
 """How many of a word's tokens the guesser's opinion is worth, beside the dictionary's."""
 SHARE_SMOOTHING = 3.0
 GUESS_POWER, PCAT_POWER = 0.3, 0.03
+RAW_WORTH = 10.0
+"""How many gold tokens of a word weigh as much as all its sampled ones."""
 COMPANION_POWER = 0.8
 UNITS = 128
 SCHEDULE = Schedule(rate=0.1, input_dropout=0.45, hidden_dropout=0.3)
@@ -53,6 +55,7 @@ class Lexicon:
         # Where the user gave counts, there is nothing to infer.
         self._exposure = np.where(listed.sums() > 0, 0, exposure).astype(np.float32)
         self._given = listed.with_values(np.where(listed.value > 0, listed.value, 1))
+        self._in_gold = listed.count(course.text.token_word, course.gold_supertags)
         self._other_casing = _other_casings(vocabulary)
         self._lift = _companion_lift(listed, len(vocabulary.tags))
         self._train_guesser(rng)
@@ -75,7 +78,9 @@ class Lexicon:
         totals = self._vocabulary.frequency[row] + SHARE_SMOOTHING
         shares = (taken + SHARE_SMOOTHING * guess) / totals
         leaning = shares * guess**GUESS_POWER * np.exp(PCAT_POWER * log_pcat)
-        return np.asarray(leaning * (np.bincount(row, shares) / np.bincount(row, leaning))[row])
+        leaning *= (np.bincount(row, shares) / np.bincount(row, leaning))[row]
+        gold_totals = np.bincount(row, self._in_gold)[row]
+        return np.asarray((self._in_gold + RAW_WORTH * leaning) / (gold_totals + RAW_WORTH))
 
     def _entry_counts(
         self, shares: NDArray[np.floating], entries: slice = slice(None)

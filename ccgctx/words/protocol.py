@@ -24,7 +24,9 @@ class Course:
     vocabulary: Vocabulary
     text: Text
     parts: Sequence[slice]
-    """The tokens of each shard. Any tokens after the last belong to gold trees."""
+    """The tokens of each shard."""
+    gold_supertags: NDArray[np.int32]
+    """Of each token: `UNKNOWN` in the shards, and known in the gold trees after them."""
     log_pcat: NDArray[np.float64]
     map: Map
     """Like `map`, on the training threads."""
