@@ -18,6 +18,7 @@ from ccgctx.formats.sentence import Annotated, Sentence
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import Dictionary, word_key
 from ccgctx.limits import MAX_SENTENCE_TOKENS
+from ccgctx.sentences import refuse_text
 
 if TYPE_CHECKING:
     from ccgctx.parser import Parser
@@ -261,6 +262,7 @@ def _scores(pairs: list[Pair], dictionary: Dictionary | None) -> Scores:
 
 
 def _best(sentences: Iterable[Annotated]) -> Iterator[Sentence]:
+    refuse_text(sentences, "pass sentences, not a file name; read_sentences reads a file")
     return (sentence for sentence in map(Sentence.of, sentences) if sentence.rank == 1)
 
 

@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from ccgctx.errors import InputError
 from ccgctx.grammar.category import Category, parse_category
-from ccgctx.grammar.dictionary import word_key
-from ccgctx.parser import Parser, check_sentence
+from ccgctx.parser import Parser
+from ccgctx.words.vocabulary import UNKNOWN
 
 
 class WordCategory(NamedTuple):
@@ -51,11 +51,16 @@ class Blame(NamedTuple):
 
 def word_categories(parser: Parser, word: str) -> list[WordCategory]:
     """The word's dictionary entries and every other category with 1% or more, likeliest first."""
-    model, key = parser.model, word_key(word)
+    model, key = parser.model, parser.dictionary.spelling(word)
     vocabulary = model.vocabulary
     width = len(vocabulary.tags)
     probabilities = model.words.distributions([key]).dense(width)[0].tolist()
-    uses = model.learned.take(vocabulary.numbers([key])).dense(width)[0] / model.settings.sweeps
+    # Uses include those of the other casings that fall back on the same entry.
+    entry = vocabulary.entries([key])[0]
+    spellings = (
+        vocabulary.numbers([key]) if entry == UNKNOWN else np.flatnonzero(vocabulary.entry == entry)
+    )
+    uses = model.learned.take(spellings).dense(width).sum(axis=0) / model.settings.sweeps
     listed = parser.dictionary.get(parser.dictionary.find(key) or key, ())
     rows = [
         WordCategory(tag, probability, tag in listed, count)
@@ -119,7 +124,6 @@ def blame(parser: Parser, sentence: str | Sequence[str]) -> list[Blame] | None:
     Empty if the sentence needs no fallback, and `None` if no categories would help.
     """
     tokens = parser.tokens(sentence)
-    check_sentence(tokens)
     if not parser.parse(tokens).fallback:
         return []
     missing = parser.decoder.missing_supertags(tokens)

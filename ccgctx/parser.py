@@ -12,14 +12,13 @@ from ccgctx.errors import InputError
 from ccgctx.files import StrPath
 from ccgctx.grammar.derivation import Analysis
 from ccgctx.grammar.dictionary import Dictionary
-from ccgctx.limits import MAX_NBEST, MAX_SENTENCE_TOKENS
+from ccgctx.limits import MAX_NBEST
 from ccgctx.model import Model
 from ccgctx.report import Report
+from ccgctx.sentences import Numbered, RawSentence, check_length, numbered, tokens_of
 from ccgctx.settings import Settings
 from ccgctx.threads import thread_count, thread_pool
 from ccgctx.tokenize import Tokenizer
-
-Numbered = tuple[int, Sequence[str]]
 
 _BATCH_TOKENS = 2_000
 
@@ -57,33 +56,30 @@ class Parser:
     def tokenizer(self) -> Tokenizer:
         return Tokenizer(self.dictionary)
 
-    def parse(self, sentence: str | Sequence[str]) -> Analysis:
+    def tokens(self, sentence: RawSentence, line: int | None = None) -> list[str]:
+        # Text that is split already should not pay for building the tokenizer.
+        return tokens_of(sentence, lambda text: self.tokenizer(text), line)
+
+    def parse(self, sentence: RawSentence) -> Analysis:
         return self.nbest(sentence, 1)[0]
 
-    def nbest(self, sentence: str | Sequence[str], count: int) -> list[Analysis]:
+    def nbest(self, sentence: RawSentence, count: int) -> list[Analysis]:
         """Up to `count` analyses that differ in supertags or heads. The first is `parse`'s."""
         tokens = self.tokens(sentence)
-        check_sentence(tokens)
+        check_length(tokens)
         return self._parse_batch([(1, tokens)], count)
 
     def parse_many(
-        self, sentences: Iterable[str | Sequence[str]], threads: int | None = None, nbest: int = 1
+        self, sentences: Iterable[RawSentence], threads: int | None = None, nbest: int = 1
     ) -> Iterator[Analysis]:
-        """Analyses in order, named 1, 2, ...; only a few batches are held at a time."""
-        if isinstance(sentences, str):
-            raise InputError("sentences must be a list of sentences, not one string")
-        return self.parse_numbered(enumerate(map(self.tokens, sentences), 1), threads, nbest)
-
-    def parse_numbered(
-        self, sentences: Iterable[Numbered], threads: int | None = None, nbest: int = 1
-    ) -> Iterator[Analysis]:
-        """Like `parse_many`, for (line number, tokens) pairs as `read_text` gives them."""
+        """Analyses in order, named by line or place; only a few batches are held at a time."""
+        lines = ((line, self.tokens(sentence, line)) for line, sentence in numbered(sentences))
         pending: deque[Future[list[Analysis]]] = deque()
         ahead = 2 * thread_count(threads)
         failure = None
         with thread_pool(threads) as pool:
             try:
-                for batch in _batches(sentences):
+                for batch in _batches(lines):
                     pending.append(pool.submit(self._parse_batch, batch, nbest))
                     if len(pending) > ahead:
                         yield from pending.popleft().result()
@@ -93,9 +89,6 @@ class Parser:
                 yield from future.result()
         if failure:
             raise failure
-
-    def tokens(self, sentence: str | Sequence[str]) -> Sequence[str]:
-        return self.tokenizer(sentence) if isinstance(sentence, str) else sentence
 
     def _parse_batch(self, batch: Sequence[Numbered], nbest: int) -> list[Analysis]:
         if not 1 <= nbest <= MAX_NBEST:
@@ -108,20 +101,12 @@ class Parser:
         ]
 
 
-def check_sentence(tokens: Sequence[str], line: int | None = None) -> None:
-    if len(tokens) > MAX_SENTENCE_TOKENS:
-        reason = f"{len(tokens):,} tokens, but a sentence may have {MAX_SENTENCE_TOKENS} at most"
-        raise InputError(reason, line=line)
-    if not tokens or not all(map(str.strip, tokens)):
-        raise InputError("an empty sentence or token", line=line)
-
-
 def _batches(sentences: Iterable[Numbered]) -> Iterator[list[Numbered]]:
     batch: list[Numbered] = []
     size = 0
     try:
         for number, tokens in sentences:
-            check_sentence(tokens, number)
+            check_length(tokens, number)
             batch.append((number, tokens))
             size += len(tokens)
             if size >= _BATCH_TOKENS:

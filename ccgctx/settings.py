@@ -5,10 +5,10 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Mapping
 from dataclasses import dataclass
+from numbers import Integral
 from typing import Any, Literal, get_args
 
 from ccgctx.errors import InputError
-from ccgctx.files import StrPath
 from ccgctx.grammar.rules import RuleSet
 
 Context = Literal["none", "uniform", "combinable", "combinable-simple"]
@@ -18,7 +18,7 @@ PRESETS = ("default", "paper")
 
 @dataclass(frozen=True)
 class Settings:
-    """Start from `Settings.of(preset)`; `dataclasses.replace` then changes any one part."""
+    """Start from `Settings.of(preset)`; `changed` then alters any one part."""
 
     preset: str
     rules: tuple[str, ...]
@@ -52,8 +52,9 @@ class Settings:
                 raise InputError(f"{name} must be one of: {', '.join(allowed)}")
         least = {"burn_in": 0, "sweeps": 1, "proposals": 1, "parse_samples": 0, "seed": 0}
         for name, minimum in least.items():
-            if not isinstance(value := getattr(self, name), int) or value < minimum:
+            if not isinstance(value := getattr(self, name), Integral) or int(value) < minimum:
                 raise InputError(f"{name} must be a whole number, at least {minimum}")
+            object.__setattr__(self, name, int(value))  # numpy's integers are not JSON
         if not 0 <= self.beam < 1 or max(self.proposals, self.parse_samples) > 1_000:
             raise InputError("beam must lie in [0, 1); proposals and samples are at most 1,000")
 
@@ -64,11 +65,12 @@ class Settings:
         values = _PAPER if preset == "paper" else _DEFAULT
         return cls(preset, tuple(RuleSet.load(preset).lines()), **values)
 
-    def changed(self, rules: StrPath | None = None, **changes: Any) -> Settings:
-        """With a rule set's name or file, and other changes; those that are `None` are not made."""
-        changes["rules"] = rules and tuple(RuleSet.load(rules).lines())
-        given = {name: value for name, value in changes.items() if value is not None}
-        return dataclasses.replace(self, **given)
+    def changed(self, **changes: Any) -> Settings:
+        return dataclasses.replace(self, **changes)
+
+    def with_options(self, **options: Any) -> Settings:
+        """Like `changed`, where `None` means that the option was not given."""
+        return self.changed(**{name: value for name, value in options.items() if value is not None})
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Settings:

@@ -11,6 +11,7 @@ from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import word_key
 from ccgctx.limits import MAX_SENTENCE_TOKENS
 from ccgctx.parser import Parser
+from ccgctx.sentences import RawSentence, numbered
 
 CANDIDATES = 3
 _EXAMPLE_WORDS = 8  # long enough to show a word's use, short enough to read
@@ -45,7 +46,7 @@ class _Evidence:
 
 def suggest(
     parser: Parser,
-    sentences: Iterable[str | Sequence[str]],
+    sentences: Iterable[RawSentence],
     count: int = 50,
     threads: int | None = None,
 ) -> list[Suggestion]:
@@ -56,7 +57,7 @@ def suggest(
     """
     dictionary = parser.dictionary
     evidence: defaultdict[str, _Evidence] = defaultdict(_Evidence)
-    split = (parser.tokens(sentence) for sentence in sentences)
+    split = (parser.tokens(sentence, line) for line, sentence in numbered(sentences))
     fitting = (tokens for tokens in split if 0 < len(tokens) <= MAX_SENTENCE_TOKENS)
     for analysis in parser.parse_many(fitting, threads):
         tokens, tags = analysis.derivation.words(), analysis.derivation.supertags()

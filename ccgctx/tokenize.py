@@ -35,7 +35,7 @@ class Tokenizer:
     """Call it on a sentence for its tokens. No character is rewritten, quotes included."""
 
     def __init__(self, dictionary: Dictionary | None = None) -> None:
-        self._dictionary = dictionary or Dictionary()
+        self._dictionary = Dictionary.of(dictionary or {})
         names = [loose_key(word).split(JOINER) for word in self._dictionary if JOINER in word]
         names = [name for name in names if all(name)]
         self._name_parts = {part for name in names for part in name}

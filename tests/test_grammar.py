@@ -168,7 +168,7 @@ def test_combinability_matches_its_definition(known):
 def small_prior():
     dictionary = Dictionary({"a": ["A", "A/B"], "b": ["A/A", "B"], ".": "."})
     tables = Tables.build(dictionary.categories, EVERYTHING)
-    text = Text.of([["a"] * 1_000], sorted(dictionary))
+    text = Text.of([["a"] * 1_000], first_words=sorted(dictionary))
     vocabulary = Vocabulary.of(dictionary, text, dictionary.categories)
     return tables, log_category_prior(tables.categories, vocabulary)
 

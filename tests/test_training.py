@@ -206,3 +206,48 @@ def test_a_dictionary_for_another_language_is_called_out(example):
 def test_settings_are_checked():
     with pytest.raises(InputError, match="sweeps must be a whole number"):
         Settings.of().changed(sweeps=0)
+
+
+def test_a_gold_rule_cannot_displace_the_rule_sets_own(tmp_path):
+    (tmp_path / "gold.auto").write_text("ID=1\n(<T NP 0 1> (<T N 0 1> (<L NP _ _ Rome NP>) ) )\n")
+    gold = ccgctx.read_treebank(tmp_path / "gold.auto")
+    parser = train({"owls": "N", "hunt": r"S\NP"}, ["owls hunt"], trees=gold, **QUICK)
+    derived = parser.parse("owls hunt").derivation
+    assert [str(node.category) for node in derived.nodes()] == ["N", "NP", r"S\NP", "S"]
+
+
+def test_fallbacks_are_not_taken_for_gold(trained, example):
+    analyses = list(trained("paper").parse_many(example.sentences))
+    derived = sum(not analysis.fallback for analysis in analyses)
+    assert train({}, trees=analyses, preset="paper", **QUICK).report.gold_trees == derived < 439
+
+
+def test_the_model_never_replaces_a_file_of_a_treebank_folder(command, tmp_path):
+    (tmp_path / "bank").mkdir()
+    (tmp_path / "bank/gold.auto").write_bytes(example_files()[2].read_bytes())
+    assert command("train", "--trees", "bank", "-o", "bank/gold.auto").exit_code == 2
+
+
+def test_the_api_takes_what_its_readers_give(example):
+    lines = list(ccgctx.read_text(example_files()[1]))
+    parser = train(example.dictionary, lines, preset="paper", seed=np.int64(1), **QUICK)
+    assert [analysis.id for analysis in parser.parse_many(lines[4:6])] == ["5", "6"]
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        lambda _: train("dictionary.tsv", ["a"]),
+        lambda _: train({"a": "N"}, "raw.txt"),
+        lambda _: train({"a": "N"}, [["a", ""]]),
+        lambda _: train({"a": "N"}, [None]),
+        lambda _: train({"a": "N"}, ["a"], trees="gold.auto"),
+        lambda _: train({"a": "N"}, ["a"], rules=""),
+        lambda _: train({"a": {"N": 1e40}}, ["a"]),
+        lambda parser: evaluate(parser, "gold.auto"),
+        lambda parser: ccgctx.suggest(parser, "the cat sleeps"),
+    ],
+)
+def test_common_mistakes_with_the_api_are_input_errors(mistake, trained):
+    with pytest.raises(InputError):
+        mistake(trained("paper"))

@@ -1,5 +1,7 @@
 """The command line: arguments, progress and messages."""
 
+import errno
+import gc
 import importlib
 import os
 import sys
@@ -42,6 +44,10 @@ class _LazyGroup(click.Group):
             return super().invoke(ctx)
         except CcgctxError as error:
             raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if error.errno != errno.ENOSPC:
+                raise
+            raise click.ClickException("cannot write: the disk is full") from error
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
@@ -51,7 +57,9 @@ def cli() -> None:
 
 
 def main() -> None:
-    # Our own threads fill the cores; a BLAS pool would only slow start-up.
+    # Our own threads fill the cores, so scipy and worker processes need no BLAS pool.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Derivations are many small objects without cycles; sweeping them so often is wasted.
+    gc.set_threshold(50_000)
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
     cli(prog_name="ccgctx")

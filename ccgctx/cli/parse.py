@@ -11,7 +11,8 @@ from ccgctx.errors import InputError
 from ccgctx.files import display_name
 from ccgctx.formats import OUTPUT_FORMATS, read_text, write_analyses
 from ccgctx.limits import MAX_NBEST
-from ccgctx.parser import Numbered, Parser, check_sentence
+from ccgctx.parser import Parser
+from ccgctx.sentences import Numbered, check_length
 
 
 @click.command()
@@ -46,7 +47,7 @@ def parse(
         nonlocal refused
         for number, tokens in read_text(path, None if tokenized else parser.tokenizer, encoding):
             try:
-                check_sentence(tokens)
+                check_length(tokens)
                 yield number, tokens
             except InputError as error:
                 refused += 1
@@ -59,7 +60,7 @@ def parse(
         # Someone is typing: answer each line without waiting for a batch to fill.
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
         runs = ([line] for line in parsable())
-    analyses = chain.from_iterable(parser.parse_numbered(run, threads, nbest) for run in runs)
+    analyses = chain.from_iterable(parser.parse_many(run, threads, nbest) for run in runs)
     write_analyses(analyses, sys.stdout, format)
     sys.stdout.flush()
     if refused:

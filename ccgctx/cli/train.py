@@ -14,11 +14,13 @@ from ccgctx.cli.common import (
     threads_option,
     tokenized_option,
 )
+from ccgctx.errors import InputError
 from ccgctx.files import check_writable
 from ccgctx.formats import DICTIONARY_FORMATS, read_dictionary, read_text, read_treebank
 from ccgctx.formats.bracketed_text import Bracketed, read_bracketed
 from ccgctx.grammar.dictionary import Dictionary
-from ccgctx.learn.material import with_gold_words
+from ccgctx.grammar.rules import RuleSet
+from ccgctx.learn.material import gold_derivations, with_gold_words
 from ccgctx.settings import CONTEXTS, PRESETS, Context
 from ccgctx.tokenize import Tokenizer
 
@@ -80,20 +82,21 @@ def train(
     if not (trees or (dictionaries and texts)):
         raise click.UsageError("give --dictionary and --text, or --trees")
     check_writable(output)
-    inputs = [Path(path) for path in (*dictionaries, *texts, *trees, rules or "")]
-    if Path(output).exists() and any(path.exists() and path.samefile(output) for path in inputs):
-        raise click.UsageError(f"the model would overwrite the input file {output}")
+    target = Path(output).resolve()
+    for path in filter(None, (*dictionaries, *texts, *trees, rules)):
+        # A treebank may be a folder, any of whose files is an input.
+        if target.exists() and target.is_relative_to(Path(path).resolve()):
+            raise click.UsageError(f"the model would overwrite an input, {output}")
     checkpoint = Path(f"{output}.checkpoint")
     dictionary = Dictionary()
     if dictionaries:
         dictionary = read_dictionary(*dictionaries, format=dictionary_format, encoding=encoding)
     unconverted: Counter[str] = Counter()
-    gold = [
-        tree.derivation
-        for path in trees
-        for tree in read_treebank(path, encoding=encoding, left_out=unconverted)
-        if tree.rank == 1
-    ]
+    gold = []
+    for path in trees:
+        if not (found := gold_derivations(read_treebank(path, None, encoding, unconverted))):
+            raise InputError("no gold derivations here", path)
+        gold += found
     tokenizer = None if tokenized else Tokenizer(with_gold_words(dictionary, gold))
     sentences: list[Bracketed | list[str]] = []
     for path in texts:
@@ -110,7 +113,7 @@ def train(
                 trees=gold,
                 preset=preset,
                 context=context,
-                rules=rules,
+                rules=None if rules is None else RuleSet.load(rules, encoding),
                 burn_in=burn_in,
                 sweeps=sweeps,
                 seed=seed,

@@ -52,7 +52,7 @@ class Decoder:
         """Up to `count` distinct parses of each sentence, and at least one."""
         order = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
         ordered = [sentences[index] for index in order]
-        text = Text.of(ordered)
+        text = Text.of(ordered, self._model.vocabulary.dictionary.spelling)
         words = self._model.words.weigh(text)
         trees = self._best_trees(text.token_start, words)
         scores = self._scores(trees, text.token_start, words)
@@ -75,7 +75,8 @@ class Decoder:
 
         `None` if no choice of supertags would give it one.
         """
-        tags, text = self._model.vocabulary.tags, Text.of([tokens])
+        vocabulary = self._model.vocabulary
+        tags, text = vocabulary.tags, Text.of([tokens], vocabulary.dictionary.spelling)
         own = self._model.words.weigh(text).by_token().dense(len(tags))
         widened = np.where(own > 0, own, np.float32(1e-36))
         allowed = (own > 0) | ~words_as_punctuation(tokens, tags)
@@ -98,7 +99,7 @@ class Decoder:
 
     @cached_property
     def _backoff(self) -> Backoff:
-        return Backoff(self._model.tables, self._ranking)
+        return Backoff(self._model.tables, self._model.weights)
 
     def _best_trees(self, token_start: NDArray[np.int64], words: WordWeights) -> Trees:
         model, tables = self._model, self._model.tables
@@ -176,6 +177,4 @@ class Decoder:
             return []
         repeated = words.of_sentences(token_start, np.zeros(len(found), dtype=np.intp))
         parses = list(map(Parse, found, self._scores(Trees.encode(tables, found), *repeated)))
-        if self._model.contexts is not None:
-            parses.sort(key=lambda parse: -parse.score)
-        return parses
+        return sorted(parses, key=lambda parse: -parse.score)

@@ -49,7 +49,7 @@ def run_experiment(
             "dictionary": dictionaries[setting.size],
             "raw": splits.raw,
             "test": test,
-            "settings": Settings.of(setting.preset).changed(
+            "settings": Settings.of(setting.preset).with_options(
                 context=setting.context, burn_in=burn_in, sweeps=sweeps, seed=seed
             ),
         }

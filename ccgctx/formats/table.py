@@ -252,6 +252,7 @@ def _refuse_prose(first_lines: dict[str, int]) -> None:
 
 def write_dictionary(dictionary: Dictionary, stream: TextIO) -> None:
     """Write sorted `word TAB category` lines, with a count for each entry that has one."""
+    dictionary = Dictionary.of(dictionary)
     # Quotes are left bare, as other tools expect, unless a cell could then be taken as quoted.
     must_quote = any(word.startswith('"') and word != '"' for word in dictionary) or any(
         '"' in category.text for category in dictionary.categories

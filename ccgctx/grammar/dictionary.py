@@ -49,6 +49,13 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         self.entry_count = 0
         self.update(entries or {})
 
+    @classmethod
+    def of(cls, entries: Mapping[str, Iterable[Category | str] | Category | str]) -> Dictionary:
+        """`entries` itself if it is a `Dictionary` already."""
+        if not isinstance(entries, Mapping):
+            raise InputError("a dictionary maps words to categories; read_dictionary reads a file")
+        return entries if isinstance(entries, Dictionary) else cls(entries)
+
     def update(self, entries: Mapping[str, Iterable[Category | str] | Category | str]) -> None:
         for word, listed in entries.items():
             for category in [listed] if isinstance(listed, str | Category) else listed:
@@ -60,8 +67,8 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
             category = parse_category(category)
         if not word or word.isspace():
             raise InputError(f"the category {category} has no word")
-        if not 0 <= count < float("inf"):
-            raise InputError(f"the count of '{word}' must be a number, zero or more")
+        if not 0 <= count < 1e15:
+            raise InputError(f"the count of '{word}' must be a number from 0 to 10^15")
         listed = self._entries.setdefault(word_key(word), {})
         self.entry_count += category not in listed
         listed[category] = listed.get(category, 0) + count
@@ -88,6 +95,13 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         if loose and (straight := key.translate(STRAIGHT_QUOTES)) in self._entries:
             return straight
         return loose
+
+    def spelling(self, word: str) -> str:
+        """`word_key`, but with the dictionary's quotes. Case is kept, since it carries meaning."""
+        key = word_key(word)
+        found = None if key.isalnum() else self.find(key)
+        same = found and found.translate(STRAIGHT_QUOTES) == key.translate(STRAIGHT_QUOTES)
+        return found if found and same else key
 
     def __getitem__(self, word: str) -> Mapping[Category, float]:
         return self._entries[word_key(word)]

@@ -42,13 +42,17 @@ class RuleSet:
     unary: tuple[tuple[Category, Category], ...]
 
     @classmethod
-    def load(cls, name_or_path: StrPath) -> RuleSet:
+    def load(cls, name_or_path: StrPath, encoding: str = "utf-8") -> RuleSet:
         """A bundled set by name, or a file."""
         bundled = {path.stem: path for path in _BUNDLED.glob("*.rules")}
         path = bundled.get(str(name_or_path), Path(name_or_path))
-        if not path.exists():
+        if not path.is_file():
             raise InputError(f"neither a file nor a rule set ({', '.join(sorted(bundled))})", path)
-        return cls.from_lines((line for _, line in read_lines(path)), path)
+        lines = read_lines(path, "utf-8" if path.parent == _BUNDLED else encoding)
+        rules = cls.from_lines((line for _, line in lines), path)
+        if not rules.lines():
+            raise InputError("this file has no rules", path)
+        return rules
 
     @classmethod
     def from_lines(cls, lines: Iterable[str], path: StrPath | None = None) -> RuleSet:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from graphlib import TopologicalSorter
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx.archive import require
-from ccgctx.grammar.category import Category
+from ccgctx.grammar.category import Category, unifies
 from ccgctx.grammar.closure import Instance, derive
 from ccgctx.grammar.heads import explain
 from ccgctx.grammar.rules import RuleSet
@@ -38,16 +38,30 @@ class Tables:
 
     @classmethod
     def build(
-        cls, tags: Iterable[Category], rules: RuleSet, attested: Iterable[Instance] = ()
+        cls,
+        tags: Iterable[Category],
+        rules: RuleSet,
+        attested: Mapping[Instance, int] | None = None,
     ) -> Tables:
         """The rules' closure over `tags`, and any further instances that gold trees attest."""
-        tags, attested = sorted(set(tags)), set(attested)
-        instances = derive(set(tags).union(*attested), rules) | attested
+        tags, attested = sorted(set(tags)), attested or {}
+        instances = derive(set(tags).union(*attested), rules) | attested.keys()
         categories = tags + sorted(set().union(*instances).difference(tags))
         number = {category: index for index, category in enumerate(categories)}
         numbered = sorted(tuple(number[part] for part in instance) for instance in instances)
         binary = [rule for rule in numbered if len(rule) == 3]
-        unary = _children_first([rule for rule in numbered if len(rule) == 2])
+
+        def precedence(rule: tuple[int, ...]) -> tuple[int, int]:
+            """The rule set's own order, then the gold trees' commonest."""
+            parent, child = (categories[part] for part in rule)
+            for place, (pattern, built) in enumerate(rules.unary):
+                if built is parent and unifies(pattern, child):
+                    return 0, place
+            return 1, -attested[parent, child]
+
+        unary = _children_first(
+            sorted((rule for rule in numbered if len(rule) == 2), key=precedence)
+        )
         productions = [
             *binary,
             *((parent, child, NO_CHILD) for parent, child in unary),
@@ -106,7 +120,7 @@ class Tables:
 
 
 def _children_first(unary: list[tuple[int, ...]]) -> list[tuple[int, int]]:
-    """Order (parent, child) rules for one bottom-up pass, less any that would close a cycle."""
+    """Order (parent, child) rules for one bottom-up pass, less any that closes a cycle."""
     children: defaultdict[int, list[int]] = defaultdict(list)
     for parent, child in unary:
         below = frontier = {child}

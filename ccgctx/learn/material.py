@@ -20,13 +20,12 @@ from ccgctx.learn import shards
 from ccgctx.learn.category_prior import log_category_prior
 from ccgctx.learn.sampler import Sampler
 from ccgctx.limits import MAX_SENTENCE_TOKENS
+from ccgctx.sentences import RawSentence, numbered, refuse_text, tokens_of
 from ccgctx.settings import Settings
 from ccgctx.tokenize import Tokenizer
 from ccgctx.trees import Trees
 from ccgctx.words.protocol import Course
 from ccgctx.words.vocabulary import UNKNOWN, Text, Vocabulary
-
-RawSentence = str | Sequence[str] | Bracketed
 
 _LITTLE = 0.2  # the share of tokens known, or of sentences parsed, that deserves a warning
 
@@ -47,25 +46,16 @@ class Material:
         sentences: Iterable[RawSentence],
         trees: Iterable[Analysis | Derivation],
     ) -> Material:
-        gold = [
-            tree.derivation if isinstance(tree, Analysis) else tree
-            for tree in trees
-            if not isinstance(tree, Analysis) or tree.rank == 1
-        ]
+        gold = gold_derivations(trees)
         dictionary = with_gold_words(dictionary, gold)
         if not dictionary:
             raise InputError("the dictionary is empty, and there are no gold trees")
-        if isinstance(sentences, str):
-            raise InputError("sentences must be a list of sentences, not one string")
         tokenizer = Tokenizer(dictionary)
-        raw = []
-        for sentence in sentences:
-            if not isinstance(sentence, Bracketed):
-                sentence = Bracketed(
-                    tokenizer(sentence) if isinstance(sentence, str) else list(sentence), []
-                )
-            if sentence.tokens:
-                raw.append(sentence)
+        raw = [
+            Bracketed(tokens, sentence.spans if isinstance(sentence, Bracketed) else [])
+            for line, sentence in numbered(sentences)
+            if (tokens := tokens_of(sentence, tokenizer, line))
+        ]
         fitting = [sentence for sentence in raw if len(sentence.tokens) <= MAX_SENTENCE_TOKENS]
         if not fitting and not gold:
             raise InputError(
@@ -76,16 +66,20 @@ class Material:
         return cls(dictionary, fitting, gold, len(raw) - len(fitting))
 
     def sampler(self, settings: Settings, pool: Executor) -> Sampler:
-        attested = {
+        attested = Counter(
             (node.category, *(child.category for child in node.children))
             for tree in self.gold
             for node in tree.nodes()
             if node.children
-        }
+        )
         tags = self.dictionary.categories
         tables = Tables.build(tags, RuleSet.from_lines(settings.rules), attested)
         sentences = [sentence.tokens for sentence in self.raw]
-        text = Text.of(sentences + [tree.words() for tree in self.gold], sorted(self.dictionary))
+        text = Text.of(
+            sentences + [tree.words() for tree in self.gold],
+            self.dictionary.spelling,
+            sorted(self.dictionary),
+        )
         vocabulary = Vocabulary.of(self.dictionary, text, tags)
         log_pcat = log_category_prior(tables.categories, vocabulary)
         parts = shards.split(text, [sentence.spans for sentence in self.raw])
@@ -103,7 +97,7 @@ class Material:
             return
         message = (
             f"the dictionary covers {known:.0%} of the text's tokens, and {parsed:,} of "
-            f"{len(self.raw):,} sentences have a parse"
+            f"{len(self.raw):,} sentences have a parse under the rules"
         )
         counts = Counter(
             {vocabulary.words[word]: vocabulary.frequency[word] for word in np.flatnonzero(missing)}
@@ -114,6 +108,21 @@ class Material:
         if not parsed and not self.gold:
             raise InputError(message)
         warnings.warn(message, PoorFitWarning, stacklevel=3)
+
+
+def gold_derivations(trees: Iterable[Analysis | Derivation]) -> list[Derivation]:
+    """A parser's runners-up and fallbacks are not gold, and would teach rules that do not exist."""
+    advice = "trees must be derivations or analyses; read_treebank reads a file of them"
+    refuse_text(trees, advice)
+    gold = []
+    for tree in trees:
+        if isinstance(tree, Derivation):
+            gold.append(tree)
+        elif not isinstance(tree, Analysis):
+            raise InputError(advice)
+        elif tree.rank == 1 and not tree.fallback:
+            gold.append(tree.derivation)
+    return gold
 
 
 def with_gold_words(dictionary: Dictionary, gold: Sequence[Derivation]) -> Dictionary:

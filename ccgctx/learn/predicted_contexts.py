@@ -17,16 +17,20 @@ def predicted_contexts(tables: Tables, counts: Counts) -> NDArray[np.float64]:
     """
     used = np.flatnonzero(counts.productions)
     uses = counts.productions[used]
+    parents, left, right = tables.productions[used].T
+    is_leaf, is_binary = left == NO_CHILD, right != NO_CHILD
+    left = np.where(is_leaf, parents, left)
+    right = np.where(is_binary, right, left)
     # Only the categories in use enter the equations.
-    present, parent = np.unique(tables.parent[used], return_inverse=True)
+    present, places = np.unique([parents, left, right], return_inverse=True)
+    parent, first, last = places.reshape(3, -1)
     size, width = len(present), tables.tag_count + 1
     expected = np.zeros(counts.contexts.shape)
     if not size:
         return expected
-    frequency = np.bincount(parent, uses)
-    is_leaf, is_binary = tables.arity[used] == 0, tables.arity[used] == 2
-    left, right = tables.productions[used, 1], tables.productions[used, 2]
-    first, last = np.searchsorted(present, [left, np.where(right == NO_CHILD, left, right)])
+    # A category is built as often as it is used, unless a gold tree lost a node to a unary cycle.
+    placed = np.bincount(first, uses * ~is_leaf, size) + np.bincount(last, uses * is_binary, size)
+    frequency = np.maximum(np.bincount(parent, uses, size), placed + counts.roots[present])
 
     def shares(
         rows: NDArray[np.intp], columns: NDArray[np.intp], of: NDArray[np.bool_]

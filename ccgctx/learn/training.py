@@ -1,5 +1,6 @@
 """The sweep loop."""
 
+import os
 import time
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -8,13 +9,15 @@ from ccgctx.files import StrPath, check_writable
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Analysis, Derivation
 from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.grammar.rules import RuleSet
 from ccgctx.learn import checkpoint as checkpoints
-from ccgctx.learn.material import Material, RawSentence
+from ccgctx.learn.material import Material
 from ccgctx.learn.sampler import Sampler, State
 from ccgctx.limits import MAX_SENTENCE_TOKENS
 from ccgctx.model import Model
 from ccgctx.parser import Parser
 from ccgctx.report import Report
+from ccgctx.sentences import RawSentence
 from ccgctx.settings import Context, Settings
 from ccgctx.threads import thread_pool
 
@@ -31,7 +34,7 @@ def train(
     trees: Iterable[Analysis | Derivation] = (),
     preset: str | Settings = "default",
     context: Context | None = None,
-    rules: StrPath | None = None,
+    rules: RuleSet | StrPath | None = None,
     burn_in: int | None = None,
     sweeps: int | None = None,
     seed: int | None = None,
@@ -46,15 +49,19 @@ def train(
     `context` to `seed` change the preset. With a `checkpoint` path, the state is saved there now
     and then and on Ctrl-C, and `resume` carries on from it; the caller deletes it.
     """
-    settings = (preset if isinstance(preset, Settings) else Settings.of(preset)).changed(
-        rules, context=context, burn_in=burn_in, sweeps=sweeps, seed=seed
+    if isinstance(rules, str | os.PathLike):
+        rules = RuleSet.load(rules)
+    settings = (preset if isinstance(preset, Settings) else Settings.of(preset)).with_options(
+        rules=rules and tuple(rules.lines()),
+        context=context,
+        burn_in=burn_in,
+        sweeps=sweeps,
+        seed=seed,
     )
     if checkpoint is not None:
         check_writable(checkpoint)
     show = progress or (lambda *_: None)
-    if not isinstance(dictionary, Dictionary):
-        dictionary = Dictionary(dictionary)
-    material = Material.gather(dictionary, sentences, trees)
+    material = Material.gather(Dictionary.of(dictionary), sentences, trees)
     total = settings.burn_in + settings.sweeps
     show("preparing", 0, total, "")
     with thread_pool(threads) as pool:

@@ -30,6 +30,8 @@ GUESS_WEIGHT = 0.6
 """How many of a word's tokens the guesser's opinion is worth, beside the dictionary's."""
 SHARE_SMOOTHING = 3.0
 GUESS_POWER, PCAT_POWER = 0.3, 0.03
+UNCOUNTED = 0.3
+"""What an entry with no count is worth beside others of its word that have one."""
 RAW_WORTH = 10.0
 """How many gold tokens of a word weigh as much as all its sampled ones."""
 COMPANION_POWER = 0.8
@@ -53,9 +55,13 @@ class Lexicon:
         )
         exposure = sample_ratio * vocabulary.frequency + 0.3
         # Where the user gave counts, there is nothing to infer.
-        self._exposure = np.where(listed.sums() > 0, 0, exposure).astype(np.float32)
-        self._given = listed.with_values(np.where(listed.value > 0, listed.value, 1))
+        counted = listed.sums() > 0
+        self._exposure = np.where(counted, 0, exposure).astype(np.float32)
         self._in_gold = listed.count(course.text.token_word, course.gold_supertags)
+        counts = listed.value + self._in_gold
+        self._given = listed.with_values(
+            np.where(counted[listed.row], np.where(counts, counts, UNCOUNTED), 1)
+        )
         self._other_casing = _other_casings(vocabulary)
         self._lift = _companion_lift(listed, len(vocabulary.tags))
         self._train_guesser(rng)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -27,11 +27,16 @@ class Text:
     token_start: NDArray[np.int64]
 
     @classmethod
-    def of(cls, sentences: Sequence[Sequence[str]], first_words: Sequence[str] = ()) -> Text:
+    def of(
+        cls,
+        sentences: Sequence[Sequence[str]],
+        spelling: Callable[[str], str] = word_key,
+        first_words: Sequence[str] = (),
+    ) -> Text:
         tokens = list(chain.from_iterable(sentences))
         by_key = {word: index for index, word in enumerate(first_words)}
         number = {
-            token: by_key.setdefault(word_key(token), len(by_key))
+            token: by_key.setdefault(spelling(token), len(by_key))
             for token in dict.fromkeys(tokens)
         }
         token_word = np.array([number[token] for token in tokens], dtype=np.int32)
