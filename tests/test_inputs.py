@@ -150,7 +150,8 @@ def test_accents_and_scripts(parse):
 
 def test_capitals_fall_back_on_the_dictionary(parse):
     plain, *capitals = parse("the owl sees McCoy\nThe owl sees McCoy\nTHE OWL SEES MCCOY")
-    assert [structure(record) for record in capitals] == [structure(plain)] * 2
+    # The scores may differ, since the default's tagger sees the case of a word's neighbours.
+    assert [structure(record)[:2] for record in capitals] == [structure(plain)[:2]] * 2
 
 
 @pytest.mark.parametrize(
