@@ -3,6 +3,7 @@
 python benchmarks/speed.py CORPORA
 """
 
+import compileall
 import sys
 import tempfile
 import time
@@ -167,6 +168,7 @@ def _nltk_grammar(model, text, words):
 
 
 def main(root):
+    compileall.compile_dir(Path(ccgctx.__file__).parent, quiet=1)  # as pip does on installing
     loop = calibration()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)

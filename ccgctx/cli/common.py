@@ -1,5 +1,6 @@
 """Options and progress bars that several commands share."""
 
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
@@ -24,22 +25,22 @@ tokenized_option = click.option(
 @contextmanager
 def progress_bar() -> Iterator[Callable[[str, int, int, str], None]]:
     """A bar on standard error, moved by calling `show(stage, done, total, detail)`."""
-    from rich.console import Console
+    if not sys.stderr.isatty():
+        yield lambda *_: None
+        return
+    from rich.console import Console, Group
+    from rich.live import Live
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+    from rich.text import Text
 
-    console = Console(stderr=True)
-    with Progress(
-        TextColumn("{task.description}", markup=False),
-        BarColumn(bar_width=12),
-        MofNCompleteColumn(),
-        TextColumn("{task.fields[detail]}", markup=False),
-        console=console,
-        transient=True,
-        disable=not console.is_terminal,
-    ) as bar:
-        task = bar.add_task("reading", total=None, detail="")
+    bar = Progress(
+        TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
+    )
+    task = bar.add_task("reading", total=None)
+    with Live(bar, console=Console(stderr=True), transient=True) as live:
 
         def show(stage: str, done: int, total: int, detail: str) -> None:
-            bar.update(task, description=stage, completed=done, total=total, detail=detail)
+            bar.update(task, description=stage, completed=done, total=total)
+            live.update(Group(bar, Text(detail)))  # on its own line, so that none is cut off
 
         yield show

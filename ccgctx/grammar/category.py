@@ -172,7 +172,7 @@ def parse_category(text: str) -> Category:
                 operand = category
                 category, slash = enclosing.pop()
             else:
-                operand = _atom(token)
+                operand = _atom(*token.group("mark", "name", "feature", "prolog_feature"))
             category = operand if category is None else Functor(category, slash, operand)
             slash = ""
         if max(len(enclosing), category.depth if category else 0) > MAX_CATEGORY_DEPTH:
@@ -185,11 +185,12 @@ def parse_category(text: str) -> Category:
     return Functor(category, BACKWARD, category) if conjunct else category
 
 
-def _atom(token: re.Match[str]) -> Atom:
-    if token["mark"]:
-        return Atom(token["mark"])
-    name = _recased(token["name"].strip("-"), str.upper)
-    feature = token["feature"] or token["prolog_feature"] or ""
+@lru_cache(maxsize=1_024)
+def _atom(mark: str | None, name: str, feature: str | None, prolog_feature: str | None) -> Atom:
+    if mark:
+        return Atom(mark)
+    name = _recased(name.strip("-"), str.upper)
+    feature = feature or prolog_feature or ""
     if name in MARK_NAMES:
         return Atom(MARK_NAMES[name])
     return Atom(
