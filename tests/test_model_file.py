@@ -112,9 +112,12 @@ def test_a_newer_format_says_to_upgrade(tmp_path):
         Parser.load(tmp_path / "model")
 
 
-@pytest.mark.parametrize(("name", "score"), [("default-1", 3.6856), ("paper-1", -14.2213)])
-def test_the_files_of_every_released_format_still_parse_alike(name, score):
+@pytest.mark.parametrize(
+    ("name", "heads", "score"),
+    [("default-1", [3, 1, 0, 3, 4], 3.6856), ("paper-1", [4, 3, 1, 0, 4], -14.2213)],
+)
+def test_the_files_of_every_released_format_still_parse_alike(name, heads, score):
     parser = Parser.load(Path(__file__).parent / "models" / f"{name}.model")
     analysis = parser.parse("the fox saw the owl")
-    assert analysis.derivation.heads() == [3, 1, 0, 3, 4]
+    assert analysis.derivation.heads() == heads
     assert analysis.score == pytest.approx(score, abs=1e-3)

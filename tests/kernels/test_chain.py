@@ -133,7 +133,7 @@ def test_whole_sampler_matches_the_exact_posterior(context, monkeypatch):
     choices = [all_trees(tables, np.array([mass[word] > 0 for word in s])) for s in sentences]
     forests = list(product(*choices))
     exact = normalised([log_posterior(forest) for forest in forests])
-    state, visits, sweeps = sampler.start(), Counter(), 12_000
+    state, visits, sweeps = sampler.start(), Counter(), 20_000
     for _ in range(sweeps):
         state = sampler.sweep(state)
         visits[tuple(tuple(state.trees.productions(index)) for index in range(2))] += 1
