@@ -18,7 +18,7 @@ test: $(VENV)/installed-dev
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	$(BIN)/cython-lint ccgctx/*.pyx ccgctx/*.pxd
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint ccgctx/*.pyx ccgctx/*.pxd
 	$(BIN)/mypy
 
 # The kernels' tests against a separate build that checks every index.
