@@ -40,7 +40,7 @@ accuracy: $(VENV)/installed
 	$(BIN)/python benchmarks/accuracy.py $(CORPORA) targets
 
 ablation: $(VENV)/installed
-	$(BIN)/python benchmarks/accuracy.py $(CORPORA) ablation
+	$(BIN)/python benchmarks/accuracy.py $(CORPORA) ablation --seeds 2
 
 # depccg's reader needs none of its heavy dependencies.
 interop: $(VENV)/installed

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -84,6 +85,7 @@ class Sampler:
         self.words = word_learner(course)
         raw_count = shards[-1].sentences.stop if shards else 0
         self.token_start, self.lengths = text.token_start[: raw_count + 1], text.lengths[:raw_count]
+        self._seconds = np.arange(len(shards), dtype=np.float64)
         self.gold_counts = Counts.zeros(tables)
         supertags = course.gold_supertags.copy()
         self.gold_counts.add_trees(tables, gold, text.token_start[raw_count:], supertags)
@@ -161,19 +163,21 @@ class Sampler:
         proposals = 1 if contexts is None else settings.proposals
 
         def move_shard(index: int) -> Outcome:
-            shard = self.shards[index]
+            shard, began = self.shards[index], time.thread_time()
             current = trees.section(shard.sentences.start, shard.sentences.stop)
             rng = np.random.default_rng([settings.seed, number, index + 1])
             # Viterbi tried every rule and supertag, so what it could not parse never will be.
-            chosen = (
-                np.flatnonzero(current.parsed) if number and settings.start == "viterbi" else None
-            )
-            return step(
-                current, shard, grammar, draw.weigh(index), contexts, proposals, rng, chosen
-            )
+            only_parsed = number > 0 and settings.start == "viterbi"
+            chosen = np.flatnonzero(current.parsed) if only_parsed else None
+            words = draw.weigh(index)
+            outcome = step(current, shard, grammar, words, contexts, proposals, rng, chosen)
+            self._seconds[index] = time.thread_time() - began
+            return outcome
 
-        # The longest sentences go first, since their cost is the hardest to foresee.
-        outcomes = list(self.course.map(move_shard, reversed(range(len(self.shards)))))[::-1]
+        # Starting with the slowest shards lets the threads end together; it changes no result.
+        order = np.argsort(-self._seconds).tolist()
+        by_shard = dict(zip(order, self.course.map(move_shard, order), strict=True))
+        outcomes = [by_shard[index] for index in sorted(order)]
         nothing = Outcome(np.empty(0), np.empty(0), np.empty(0, dtype=np.bool_))
         return Outcome(*map(np.concatenate, zip(nothing, *outcomes, strict=True)))
 
