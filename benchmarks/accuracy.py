@@ -8,7 +8,6 @@ Finished runs are kept in build/accuracy; delete it after changing the learner.
 import argparse
 import statistics
 from dataclasses import replace
-from itertools import accumulate, takewhile
 
 from tasks import ENGLISH, ENGLISH_LARGE, MAIN, PMB, PMB_SMALL, SHORT
 
@@ -78,15 +77,13 @@ def supervision(root):
     def changes(task, inputs):
         source = list(ccgctx.read_treebank(task.source(root)))
         trees = [analysis.derivation for analysis in source]
-        ends = accumulate(len(tree.words()) for tree in trees)
         size = 1_000 * int(task.size.removesuffix("k"))
-        inside = len(list(takewhile(lambda end: end <= size, ends)))
         # These corpora have too few trees beyond the dictionary's, so the last ones overlap it.
         plain = [tree.words() for tree in trees[-500:]]
         marked = [ccgctx.Bracketed(tree.words(), _brackets(tree)) for tree in trees[-500:]]
         return {
             "default": {},
-            "counts": {"dictionary": ccgctx.extract_dictionary(source[:inside], counts=True)},
+            "counts": {"dictionary": ccgctx.extract_dictionary(source, size, counts=True)},
             "100 gold trees": {"trees": trees[-100:]},
             "500 more sentences": {"sentences": inputs["sentences"] + plain},
             "the same with brackets": {"sentences": inputs["sentences"] + marked},
@@ -129,7 +126,7 @@ def main():
     options = parser.parse_args()
     rows = tables[options.table](options.corpora)
     seeds = range(options.seeds)
-    # Naming a run by its task, not its table, lets the tables share the runs that they have alike.
+    # A run's name leaves out its table, so tables share the runs that they have alike.
     cells = {
         f"{row}, {column}, seed {seed}": {"preset": DEFAULT} | inputs | {"seed": seed}
         for seed in seeds

@@ -150,6 +150,14 @@ def text_output(path: StrPath | None, inputs: Iterable[StrPath | None] = ()) -> 
         yield stream
 
 
+def make_directory(directory: StrPath) -> Path:
+    try:
+        Path(directory).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make this folder: {error.strerror}", directory) from error
+    return Path(directory)
+
+
 def check_writable(path: StrPath) -> None:
     """Fail now, not after a long run, if `atomic_write` could not write `path`."""
     target = Path(path).resolve()

@@ -1,10 +1,12 @@
 """Options and progress bars that several commands share."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import click
+
+from ccgctx.progress import Progress
 
 encoding_option = click.option(
     "--encoding", default="utf-8", show_default=True, help="Encoding of the input files."
@@ -23,19 +25,18 @@ tokenized_option = click.option(
 
 
 @contextmanager
-def progress_bar() -> Iterator[Callable[[str, int, int, str], None]]:
+def progress_bar() -> Iterator[Progress]:
     """A bar on standard error, moved by calling `show(stage, done, total, detail)`."""
     if not sys.stderr.isatty():
         yield lambda *_: None
         return
     from rich.console import Console, Group
     from rich.live import Live
-    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
+    from rich.progress import BarColumn, MofNCompleteColumn, TextColumn
+    from rich.progress import Progress as Bar
     from rich.text import Text
 
-    bar = Progress(
-        TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn()
-    )
+    bar = Bar(TextColumn("{task.description}", markup=False), BarColumn(), MofNCompleteColumn())
     task = bar.add_task("reading", total=None)
     with Live(bar, console=Console(stderr=True), transient=True) as live:
 

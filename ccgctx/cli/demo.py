@@ -10,7 +10,7 @@ from ccgctx.cli.evaluate import format_figures
 from ccgctx.errors import InputError
 from ccgctx.evaluate import evaluate
 from ccgctx.example import example_files, load_example
-from ccgctx.files import atomic_write
+from ccgctx.files import atomic_write, make_directory
 from ccgctx.formats import write_analyses
 from ccgctx.learn import train
 
@@ -41,10 +41,7 @@ def demo(save: str | None, threads: int | None) -> None:
 
 
 def _copy_example(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot write: {error.strerror}", folder) from error
+    make_directory(folder)
     for source in example_files():
         target = folder / source.name
         if target.is_file() and target.read_bytes() != source.read_bytes():

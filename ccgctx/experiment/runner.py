@@ -15,11 +15,11 @@ from pathlib import Path
 from typing import Any
 
 from ccgctx.errors import CcgctxError, InputError
-from ccgctx.files import StrPath, atomic_write, check_writable
+from ccgctx.files import StrPath, atomic_write, check_writable, make_directory
 from ccgctx.grammar.category import Category
+from ccgctx.progress import Progress
 from ccgctx.threads import thread_count
 
-Progress = Callable[[str, int, int, str], None]
 _Jobs = Mapping[str, Callable[[], Any]]
 
 
@@ -57,14 +57,6 @@ def run_cells(
                 results[name] = _load(paths[name])
                 report("cells", len(results), len(cells), name)
     return {name: results[name] for name in cells}
-
-
-def make_directory(directory: StrPath) -> Path:
-    try:
-        Path(directory).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make this folder: {error.strerror}", directory) from error
-    return Path(directory)
 
 
 def _cell_paths(

@@ -8,13 +8,14 @@ from ccgctx.errors import InputError
 from ccgctx.evaluate import evaluate
 from ccgctx.experiment.plots import PlotUnavailableError
 from ccgctx.experiment.results import METRICS, Results, Setting, size_label
-from ccgctx.experiment.runner import Progress, make_directory, run_cells
+from ccgctx.experiment.runner import run_cells
 from ccgctx.experiment.splits import Splits
 from ccgctx.experiment.tables import save_text
-from ccgctx.files import StrPath
+from ccgctx.files import StrPath, make_directory
 from ccgctx.formats import Sentence, extract_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.learn import train
+from ccgctx.progress import Progress
 from ccgctx.settings import CONTEXTS, Settings
 
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from ccgctx.errors import InputError
 from ccgctx.feedback.tokens import is_balanced, tokenize
-from ccgctx.files import StrPath, atomic_write, display_name, read_lines
+from ccgctx.files import StrPath, atomic_write, display_name, make_directory, read_lines
 
 MAX_TOKENS = 250
 MAX_CHARACTERS = 5_000
@@ -150,10 +150,7 @@ def copy_example(folder: StrPath) -> list[Path]:
     paths = [Path(folder, f"{name}.jsonl") for name in ("seed", "log", "test")]
     if taken := [path for path in paths if path.exists()]:
         raise InputError("already exists; choose another folder", taken[0])
-    try:
-        Path(folder).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise InputError(f"cannot make this folder: {error.strerror}", folder) from error
+    make_directory(folder)
     for path in paths:
         with atomic_write(path) as stream:
             stream.write((files("ccgctx.corpora") / "feedback" / path.name).read_bytes())

@@ -10,15 +10,16 @@ import numpy as np
 import torch
 
 from ccgctx.errors import InputError
-from ccgctx.experiment.runner import make_directory, run_cells
+from ccgctx.experiment.runner import run_cells
 from ccgctx.feedback.data import Example
 from ccgctx.feedback.model import Model, check_device, evaluate, exact_matches
 from ccgctx.feedback.report import Run, write_report
 from ccgctx.feedback.settings import DEFAULT, REFERENCES, SYSTEMS, Design, Settings
 from ccgctx.feedback.simulator import simulate_feedback
 from ccgctx.feedback.tokens import Form, tokenize
-from ccgctx.feedback.training import Progress, Training, learn_from_log, train_parser
-from ccgctx.files import StrPath
+from ccgctx.feedback.training import Training, learn_from_log, train_parser
+from ccgctx.files import StrPath, make_directory
+from ccgctx.progress import Progress
 
 # The systems of one seed start from the same parsers, which `learn_from_log` leaves as they are.
 _seed_parser = lru_cache(maxsize=4)(train_parser)

@@ -1,7 +1,7 @@
 """Training on the seed set, then Algorithm 1: label the log, learn from the labels, repeat."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from copy import copy, deepcopy
 from dataclasses import dataclass, replace
@@ -20,11 +20,10 @@ from ccgctx.feedback.settings import DEFAULT, SYSTEMS, Settings
 from ccgctx.feedback.tokens import Form, is_balanced, tokenize
 from ccgctx.feedback.vocabulary import PARTS, Vectors, Vocabulary, read_vectors
 from ccgctx.files import StrPath
+from ccgctx.progress import Progress
 
 _T = TypeVar("_T")
 _FEWEST_BATCHES = 8
-Progress = Callable[[str, int, int, str], None]
-"""Called with the stage, the rows done, the rows in all, and a line of detail."""
 
 
 @dataclass(frozen=True)

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from ccgctx.files import StrPath, check_writable
@@ -16,13 +16,11 @@ from ccgctx.learn.sampler import Sampler, State
 from ccgctx.limits import MAX_SENTENCE_TOKENS
 from ccgctx.model import Model
 from ccgctx.parser import Parser
+from ccgctx.progress import Progress
 from ccgctx.report import Report
 from ccgctx.sentences import RawSentence
 from ccgctx.settings import Context, Settings
 from ccgctx.threads import thread_pool
-
-Progress = Callable[[str, int, int, str], None]
-"""Called with a stage, the steps done, the steps in all, and a line of detail."""
 
 CHECKPOINT_SECONDS = 20
 
