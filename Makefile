@@ -3,7 +3,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL := $(BIN)/python -m pip install --quiet --disable-pip-version-check -c constraints.txt
-BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(wildcard ccgctx/*.pyx ccgctx/*.pxd)
+KERNELS := $(shell find ccgctx -name '*.pyx' -o -name '*.pxd')
+BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(KERNELS)
 # A folder of corpora laid out as docs/benchmarks.md describes.
 CORPORA ?= ../shared/corpora
 
@@ -18,7 +19,7 @@ test: $(VENV)/installed-dev
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
-	PATH="$(abspath $(BIN)):$$PATH" cython-lint ccgctx/*.pyx ccgctx/*.pxd
+	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(KERNELS)
 	$(BIN)/mypy
 
 # The kernels' tests against a separate build that checks every index.
@@ -63,4 +64,5 @@ $(VENV)/installed-dev: $(BUILD_INPUTS) | $(BIN)/python
 	touch $@ $(VENV)/installed
 
 clean:
-	rm -rf $(VENV) build dist *.egg-info ccgctx/*.so
+	rm -rf $(VENV) build dist *.egg-info
+	find ccgctx -name '*.so' -delete

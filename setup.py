@@ -17,7 +17,7 @@ setup(
     package_dir={"ccgctx": "ccgctx", "ccgctx.corpora": "corpora"},
     ext_modules=cythonize(
         Extension(
-            "*", ["ccgctx/*.pyx"], extra_compile_args=[] if sys.platform == "win32" else flags
+            "*", ["ccgctx/**/*.pyx"], extra_compile_args=[] if sys.platform == "win32" else flags
         ),
         build_dir="build/checked" if checked else "build/fast",
         compiler_directives={

@@ -15,8 +15,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ccgctx import limits
-from ccgctx.formats import OUTPUT_FORMATS, read_treebank, write_analyses
+from ccgctx._util import limits
+from ccgctx.formats import OUTPUT_FORMATS, write_analyses
+from ccgctx.treebank import read_treebank
 
 MEMORY_CAP = 1 << 30
 

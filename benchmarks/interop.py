@@ -13,12 +13,13 @@ from pathlib import Path
 
 from depccg.tools.reader import read_auto
 
-from ccgctx.evaluate import score
-from ccgctx.files import text_output
-from ccgctx.formats import read_sentences, read_treebank, write_analyses
-from ccgctx.grammar.derivation import Analysis
+from ccgctx._util.files import text_output
+from ccgctx.analysis.evaluation import score
+from ccgctx.formats import write_analyses
 from ccgctx.grammar.dictionary import word_key
 from ccgctx.parser import Parser
+from ccgctx.text.analysis import Analysis
+from ccgctx.treebank import read_sentences, read_treebank
 
 
 def save(analyses: list[Analysis], path: Path) -> str:

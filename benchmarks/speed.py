@@ -16,10 +16,10 @@ from tasks import ENGLISH, PMB, SHORT
 from timing import REFERENCE_SECONDS, calibration, command, seconds, train_command
 
 import ccgctx
-from ccgctx.chart import ChartGrammar, thread_chart
+from ccgctx.chart.inside import ChartGrammar, thread_chart
 from ccgctx.example import example_files
 from ccgctx.experiment.tables import markdown_table
-from ccgctx.words.vocabulary import Text
+from ccgctx.text.vocabulary import Text
 
 AUTHORS_SECONDS = dict(zip([PMB, *SHORT], [130, 442, 235, 209], strict=True))
 PRESETS = ("paper", "default")

@@ -8,9 +8,10 @@ from collections import Counter
 
 from nltk.tokenize.destructive import NLTKWordTokenizer
 
-from ccgctx.files import read_lines
-from ccgctx.formats import read_dictionary, read_sentences
-from ccgctx.tokenize import Tokenizer
+from ccgctx._util.files import read_lines
+from ccgctx.formats import read_dictionary
+from ccgctx.text.tokenize import Tokenizer
+from ccgctx.treebank import read_sentences
 
 
 def main(dictionary: str, treebank: str) -> None:

@@ -16,8 +16,8 @@ from ccgctx.experiment.runner import run_cells
 from ccgctx.experiment.splits import Splits, first_tokens, read_splits
 from ccgctx.experiment.study import run_cell
 from ccgctx.experiment.tables import Estimate, markdown_table
-from ccgctx.formats import extract_dictionary, read_supertagged
 from ccgctx.settings import Settings
+from ccgctx.treebank import extract_dictionary, read_supertagged
 
 TOKENS = 10_000
 METRIC = "dependency_accuracy_no_punctuation"

@@ -1,28 +1,21 @@
 """Learn a CCG parser from an incomplete tag dictionary and raw text."""
 
-from ccgctx.errors import CcgctxError, InputError, PoorFitWarning
-from ccgctx.evaluate import Scores, compare, evaluate, score
+from ccgctx._util.errors import CcgctxError, InputError, PoorFitWarning
+from ccgctx.analysis.evaluation import Scores, compare, evaluate, score
+from ccgctx.analysis.inspection import blame, category_profile, unsupported_entries, word_categories
+from ccgctx.analysis.suggestion import suggest, write_suggestions
 from ccgctx.example import load_example
-from ccgctx.formats import (
-    extract_dictionary,
-    read_dictionary,
-    read_sentences,
-    read_supertagged,
-    read_text,
-    read_treebank,
-    write_analyses,
-    write_dictionary,
-)
+from ccgctx.formats import read_dictionary, read_text, write_analyses, write_dictionary
 from ccgctx.formats.bracketed_text import Bracketed
 from ccgctx.grammar.category import Category, parse_category
-from ccgctx.grammar.derivation import Analysis, Derivation
+from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import Dictionary
-from ccgctx.inspection import blame, category_profile, unsupported_entries, word_categories
 from ccgctx.learn import train
 from ccgctx.parser import Parser
 from ccgctx.settings import Settings
-from ccgctx.suggestion import suggest, write_suggestions
-from ccgctx.tokenize import Tokenizer
+from ccgctx.text.analysis import Analysis
+from ccgctx.text.tokenize import Tokenizer
+from ccgctx.treebank import extract_dictionary, read_sentences, read_supertagged, read_treebank
 
 __all__ = [
     "Analysis",

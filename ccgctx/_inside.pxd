@@ -3,7 +3,7 @@
 cimport cython
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
 
-from ccgctx._common cimport LANES
+from ccgctx._util._common cimport LANES
 
 cdef struct Rule:
     int32_t parent

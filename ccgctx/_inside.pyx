@@ -17,7 +17,7 @@ from libc.math cimport INFINITY
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from ccgctx._common cimport (
+from ccgctx._util._common cimport (
     FLUSH_DENORMALS, LANES, dispatched, exponent_of, get_float_mode, inlined, lowest_bit,
     power_of_two, set_float_mode,
 )

@@ -8,19 +8,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx.archive import arrays_under, prefixed, read_archive, require, write_archive
-from ccgctx.chart import Weights
-from ccgctx.counts import Counts
-from ccgctx.errors import InputError
-from ccgctx.files import StrPath
+from ccgctx._util.archive import arrays_under, prefixed, read_archive, require, write_archive
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath
+from ccgctx._util.sparse import Rows
+from ccgctx.chart.counts import Counts
+from ccgctx.chart.weights import Weights
 from ccgctx.grammar.category import parse_category
 from ccgctx.grammar.tables import Tables
 from ccgctx.report import Report, SweepReport
 from ccgctx.settings import Settings
-from ccgctx.sparse import Rows
+from ccgctx.text.vocabulary import Vocabulary
 from ccgctx.words import word_model
 from ccgctx.words.protocol import WordModel
-from ccgctx.words.vocabulary import Vocabulary
 
 KIND = "ccgctx model"
 VERSION = 1

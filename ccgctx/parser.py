@@ -7,18 +7,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import cached_property
 
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath
+from ccgctx._util.limits import MAX_NBEST
+from ccgctx._util.threads import thread_count, thread_pool
 from ccgctx.decode.decoder import Decoder
-from ccgctx.errors import InputError
-from ccgctx.files import StrPath
-from ccgctx.grammar.derivation import Analysis
 from ccgctx.grammar.dictionary import Dictionary
-from ccgctx.limits import MAX_NBEST
 from ccgctx.model import Model
 from ccgctx.report import Report
-from ccgctx.sentences import Numbered, RawSentence, check_length, numbered, tokens_of
 from ccgctx.settings import Settings
-from ccgctx.threads import thread_count, thread_pool
-from ccgctx.tokenize import Tokenizer
+from ccgctx.text.analysis import Analysis
+from ccgctx.text.inputs import Numbered, RawSentence, check_length, numbered, tokens_of
+from ccgctx.text.tokenize import Tokenizer
 
 _BATCH_TOKENS = 2_000
 

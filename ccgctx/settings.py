@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import Any, Literal, get_args
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
 from ccgctx.grammar.rules import RuleSet
 
 Context = Literal["none", "uniform", "combinable", "combinable-simple"]

@@ -2,9 +2,9 @@ import pickle
 
 import pytest
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
+from ccgctx._util.limits import MAX_CATEGORY_CHARACTERS, MAX_CATEGORY_DEPTH
 from ccgctx.grammar.category import parse_category, unifies
-from ccgctx.limits import MAX_CATEGORY_CHARACTERS, MAX_CATEGORY_DEPTH
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,12 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
+from ccgctx._util.errors import InputError
+from ccgctx.analysis.evaluation import compare, score
 from ccgctx.cli import cli
-from ccgctx.errors import InputError
-from ccgctx.evaluate import compare, score
-from ccgctx.formats import Sentence
 from ccgctx.grammar.category import parse_category
 from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.text.sentence import Sentence
 
 
 def sentence(words, supertags, heads, **fields):

@@ -9,14 +9,14 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+from ccgctx._util.errors import InputError
+from ccgctx.analysis.evaluation import evaluate
 from ccgctx.cli import cli
-from ccgctx.errors import InputError
-from ccgctx.evaluate import evaluate
 from ccgctx.experiment.results import Setting
 from ccgctx.experiment.splits import Splits, read_splits
 from ccgctx.experiment.study import run_experiment
-from ccgctx.formats import extract_dictionary
 from ccgctx.learn import train
+from ccgctx.treebank import extract_dictionary
 
 GOLD = Path(__file__).parents[1] / "corpora" / "english" / "gold.auto"
 QUICK = {"burn_in": 1, "sweeps": 2}

@@ -15,7 +15,7 @@ from ccgctx.grammar.rules import COMBINATORS, RuleSet
 from ccgctx.grammar.tables import Tables
 from ccgctx.learn.category_prior import log_category_prior
 from ccgctx.learn.contexts import prior_means
-from ccgctx.words.vocabulary import Text, Vocabulary
+from ccgctx.text.vocabulary import Text, Vocabulary
 
 PAPER, DEFAULT = RuleSet.load("paper"), RuleSet.load("default")
 EVERYTHING = RuleSet.from_lines(COMBINATORS)

@@ -8,13 +8,15 @@ import unicodedata
 import pytest
 from click.testing import CliRunner
 
+from ccgctx._util.errors import InputError
+from ccgctx._util.limits import MAX_SENTENCE_TOKENS
+from ccgctx.analysis.evaluation import evaluate
 from ccgctx.cli import cli
-from ccgctx.errors import InputError
-from ccgctx.evaluate import evaluate
-from ccgctx.formats import OUTPUT_FORMATS, Sentence, read_dictionary, read_sentences, read_text
+from ccgctx.formats import OUTPUT_FORMATS, read_dictionary, read_text
 from ccgctx.learn import train
-from ccgctx.limits import MAX_SENTENCE_TOKENS
 from ccgctx.parser import Parser
+from ccgctx.text.sentence import Sentence
+from ccgctx.treebank import read_sentences
 
 WORDS = {
     "NP/N": "the l'",

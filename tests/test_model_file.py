@@ -9,7 +9,7 @@ import pytest
 
 import ccgctx
 from ccgctx import InputError, Parser
-from ccgctx.archive import read_archive, write_archive
+from ccgctx._util.archive import read_archive, write_archive
 from ccgctx.model import KIND, VERSION
 
 SENTENCES = ["the man saw a zebra in the garden .", "of of the", "Zebras"]

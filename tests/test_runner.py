@@ -6,7 +6,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from ccgctx.errors import CcgctxError, InputError
+from ccgctx._util.errors import CcgctxError, InputError
 from ccgctx.experiment.plots import plot_curves
 from ccgctx.experiment.runner import run_cells
 from ccgctx.experiment.tables import Estimate, csv_table, markdown_table

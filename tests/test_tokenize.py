@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ccgctx.grammar.dictionary import Dictionary
-from ccgctx.tokenize import Tokenizer
+from ccgctx.text.tokenize import Tokenizer
 
 
 def tokenizer(words):
@@ -69,8 +69,8 @@ def test_tokenizers_can_be_sent_to_other_processes():
 
 def test_ordinary_text_needs_no_slow_import():
     code = (
-        "import sys, ccgctx.formats, ccgctx.tokenize;"
-        "ccgctx.tokenize.Tokenizer()('A well-known owl, (hunting) ate 3.5 mice.');"
+        "import sys, ccgctx.formats, ccgctx.text.tokenize;"
+        "ccgctx.text.tokenize.Tokenizer()('A well-known owl, (hunting) ate 3.5 mice.');"
         "print({'nltk', 'scipy', 'rich'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx.formats.conllu import DependencySentence, Word, read_conllu
 from ccgctx.grammar.rules import RuleSet
-from ccgctx.limits import MAX_SENTENCE_TOKENS
 from ccgctx.ud import convert
 
 TREEBANKS = sorted((Path(__file__).parents[2] / "shared" / "conllu").glob("*.conllu"))

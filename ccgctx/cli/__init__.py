@@ -8,7 +8,7 @@ import sys
 
 import click
 
-from ccgctx.errors import CcgctxError
+from ccgctx._util.errors import CcgctxError
 
 # Command -> the module of this package that defines a function of that name.
 _COMMANDS = {

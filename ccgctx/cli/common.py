@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import click
 
-from ccgctx.progress import Progress
+from ccgctx._util.progress import Progress
 
 encoding_option = click.option(
     "--encoding", default="utf-8", show_default=True, help="Encoding of the input files."

@@ -5,12 +5,12 @@ from pathlib import Path
 
 import click
 
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import atomic_write, make_directory
+from ccgctx.analysis.evaluation import evaluate
 from ccgctx.cli.common import progress_bar, threads_option
 from ccgctx.cli.evaluate import format_figures
-from ccgctx.errors import InputError
-from ccgctx.evaluate import evaluate
 from ccgctx.example import example_files, load_example
-from ccgctx.files import atomic_write, make_directory
 from ccgctx.formats import write_analyses
 from ccgctx.learn import train
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import click
 
+from ccgctx.analysis.evaluation import ACCURACIES, compare
+from ccgctx.analysis.evaluation import evaluate as evaluate_parser
+from ccgctx.analysis.evaluation import score as score_output
 from ccgctx.cli.common import encoding_option, threads_option
-from ccgctx.evaluate import ACCURACIES, compare
-from ccgctx.evaluate import evaluate as evaluate_parser
-from ccgctx.evaluate import score as score_output
-from ccgctx.formats import TREEBANK_FORMATS, read_dictionary, read_sentences
+from ccgctx.formats import read_dictionary
+from ccgctx.treebank import TREEBANK_FORMATS, read_sentences
 
 _LABELS = {
     "dependency_accuracy": "Dependency accuracy",

@@ -9,10 +9,10 @@ from typing import Any
 import click
 
 from ccgctx import feedback as api
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import check_writable
 from ccgctx.cli.common import encoding_option, progress_bar, seed_option
-from ccgctx.errors import InputError
 from ccgctx.feedback.settings import PRESETS, REFERENCES, SYSTEMS, Design, Settings
-from ccgctx.files import check_writable
 
 _count = click.IntRange(1)
 _model_argument = click.argument("model_path", metavar="MODEL")

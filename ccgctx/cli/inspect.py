@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import click
 
-from ccgctx import inspection
-from ccgctx.formats.text import display_width, visible
+from ccgctx.analysis import inspection
+from ccgctx.grammar.drawing.text import display_width, visible
 from ccgctx.parser import Parser
 from ccgctx.report import MIDDLE_LENGTHS
 

@@ -6,13 +6,13 @@ from itertools import chain
 
 import click
 
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import display_name
+from ccgctx._util.limits import MAX_NBEST
 from ccgctx.cli.common import encoding_option, threads_option, tokenized_option
-from ccgctx.errors import InputError
-from ccgctx.files import display_name
 from ccgctx.formats import OUTPUT_FORMATS, read_text, write_analyses
-from ccgctx.limits import MAX_NBEST
 from ccgctx.parser import Parser
-from ccgctx.sentences import Numbered, check_length
+from ccgctx.text.inputs import Numbered, check_length
 
 
 @click.command()

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import click
 
-from ccgctx import suggestion
+from ccgctx._util.files import check_writable, text_output
+from ccgctx.analysis import suggestion
 from ccgctx.cli.common import encoding_option, threads_option, tokenized_option
-from ccgctx.files import check_writable, text_output
 from ccgctx.formats import read_text
 from ccgctx.parser import Parser
 

@@ -7,6 +7,8 @@ from pathlib import Path
 import click
 
 from ccgctx import learn
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import check_writable
 from ccgctx.cli.common import (
     encoding_option,
     progress_bar,
@@ -14,15 +16,14 @@ from ccgctx.cli.common import (
     threads_option,
     tokenized_option,
 )
-from ccgctx.errors import InputError
-from ccgctx.files import check_writable
-from ccgctx.formats import DICTIONARY_FORMATS, read_dictionary, read_text, read_treebank
+from ccgctx.formats import DICTIONARY_FORMATS, read_dictionary, read_text
 from ccgctx.formats.bracketed_text import Bracketed, read_bracketed
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.learn.material import gold_derivations, with_gold_words
 from ccgctx.settings import CONTEXTS, PRESETS, Context
-from ccgctx.tokenize import Tokenizer
+from ccgctx.text.tokenize import Tokenizer
+from ccgctx.treebank import read_treebank
 
 
 @click.command()

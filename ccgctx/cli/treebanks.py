@@ -4,17 +4,10 @@ from collections import Counter
 
 import click
 
+from ccgctx._util.files import text_output
 from ccgctx.cli.common import encoding_option
-from ccgctx.files import text_output
-from ccgctx.formats import (
-    OUTPUT_FORMATS,
-    TREEBANK_FORMATS,
-    extract_dictionary,
-    read_supertagged,
-    read_treebank,
-    write_analyses,
-    write_dictionary,
-)
+from ccgctx.formats import OUTPUT_FORMATS, write_analyses, write_dictionary
+from ccgctx.treebank import TREEBANK_FORMATS, extract_dictionary, read_supertagged, read_treebank
 
 _input_format_option = click.option(
     "--input-format",

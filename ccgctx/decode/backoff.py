@@ -10,12 +10,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ccgctx.chart import ChartGrammar, Weights
+from ccgctx._util.limits import MAX_SENTENCE_TOKENS
+from ccgctx.chart.inside import ChartGrammar
+from ccgctx.chart.trees import DerivationBuilder
+from ccgctx.chart.weights import Weights
 from ccgctx.grammar.category import Atom
-from ccgctx.grammar.derivation import Derivation, Fallback
+from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.tables import NO_CHILD, Tables
-from ccgctx.limits import MAX_SENTENCE_TOKENS
-from ccgctx.trees import DerivationBuilder
+from ccgctx.text.analysis import Fallback
 
 DELETION_COST = math.log(1e-100)
 FRAGMENT_COST = 4 * DELETION_COST

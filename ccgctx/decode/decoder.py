@@ -10,17 +10,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx import _consensus, _trees
-from ccgctx.chart import Beam, ChartGrammar, Weights, WordWeights
+from ccgctx._util import _sparse
+from ccgctx._util.sparse import Rows
+from ccgctx.chart import _trees
+from ccgctx.chart.inside import Beam, ChartGrammar
+from ccgctx.chart.trees import DerivationBuilder, Trees
+from ccgctx.chart.weights import Weights, WordWeights
+from ccgctx.decode import _consensus
 from ccgctx.decode.backoff import LAST_RESORT, Backoff
 from ccgctx.decode.kbest import KBest
 from ccgctx.grammar.category import NP, Category, parse_category, unifies
-from ccgctx.grammar.derivation import Derivation, Fallback
+from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.tables import Tables
 from ccgctx.model import Model
-from ccgctx.sparse import Rows
-from ccgctx.trees import DerivationBuilder, Trees
-from ccgctx.words.vocabulary import Text, words_as_punctuation
+from ccgctx.text.analysis import Fallback
+from ccgctx.text.vocabulary import Text, words_as_punctuation
 
 PREFERRED_ROOTS = (parse_category("S[dcl]"), NP)
 # Training can afford a sentence that its beam loses; a parser is judged on each.
@@ -134,7 +138,7 @@ class Decoder:
             production_weights,
             supertags,
         )
-        entries = _trees.find_entries(words.token_row, supertags, words.row_start, words.tag)
+        entries = _sparse.find_entries(words.token_row, supertags, words.row_start, words.tag)
         with np.errstate(divide="ignore"):
             scores += np.add.reduceat(np.log(words.weight[entries], dtype=float), token_start[:-1])
         roots = tables.parent[trees.nodes["production"][0, trees.slots[:-1]]]

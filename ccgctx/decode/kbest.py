@@ -12,7 +12,7 @@ from collections.abc import Generator, Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from ccgctx._descend import Descent
+from ccgctx.chart._descend import Descent
 from ccgctx.grammar.tables import NO_CHILD, Tables
 
 Constituent = tuple[int, int, int]

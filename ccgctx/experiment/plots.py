@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import TypeVar
 
-from ccgctx.errors import CcgctxError
+from ccgctx._util.errors import CcgctxError
+from ccgctx._util.files import StrPath, atomic_write
 from ccgctx.experiment.tables import Estimate
-from ccgctx.files import StrPath, atomic_write
 
 Position = TypeVar("Position", bound=float)
 _MARKERS = "osD^vP"

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from ccgctx._util.files import StrPath
 from ccgctx.experiment.plots import plot_curves
 from ccgctx.experiment.tables import Estimate, csv_table, markdown_table
-from ccgctx.files import StrPath
 
 METRICS = (
     "dependency_accuracy_no_punctuation",

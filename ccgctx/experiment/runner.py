@@ -14,11 +14,11 @@ from importlib.metadata import distributions
 from pathlib import Path
 from typing import Any
 
-from ccgctx.errors import CcgctxError, InputError
-from ccgctx.files import StrPath, atomic_write, check_writable, make_directory
+from ccgctx._util.errors import CcgctxError, InputError
+from ccgctx._util.files import StrPath, atomic_write, check_writable, make_directory
+from ccgctx._util.progress import Progress
+from ccgctx._util.threads import thread_count
 from ccgctx.grammar.category import Category
-from ccgctx.progress import Progress
-from ccgctx.threads import thread_count
 
 _Jobs = Mapping[str, Callable[[], Any]]
 

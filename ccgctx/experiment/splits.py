@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
-from ccgctx.errors import InputError
-from ccgctx.files import StrPath
-from ccgctx.formats import Sentence, read_supertagged, read_text
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath
+from ccgctx.formats import read_text
+from ccgctx.text.sentence import Sentence
+from ccgctx.treebank import read_supertagged
 
 PAPER_SIZES = (250_000, 100_000, 25_000)
 

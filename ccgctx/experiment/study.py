@@ -4,19 +4,20 @@ import itertools
 from collections.abc import Sequence
 from contextlib import suppress
 
-from ccgctx.errors import InputError
-from ccgctx.evaluate import evaluate
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath, make_directory
+from ccgctx._util.progress import Progress
+from ccgctx.analysis.evaluation import evaluate
 from ccgctx.experiment.plots import PlotUnavailableError
 from ccgctx.experiment.results import METRICS, Results, Setting, size_label
 from ccgctx.experiment.runner import run_cells
 from ccgctx.experiment.splits import Splits
 from ccgctx.experiment.tables import save_text
-from ccgctx.files import StrPath, make_directory
-from ccgctx.formats import Sentence, extract_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.learn import train
-from ccgctx.progress import Progress
 from ccgctx.settings import CONTEXTS, Settings
+from ccgctx.text.sentence import Sentence
+from ccgctx.treebank import extract_dictionary
 
 
 def run_experiment(

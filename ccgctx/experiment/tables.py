@@ -7,7 +7,7 @@ import statistics
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ccgctx.files import StrPath, atomic_write
+from ccgctx._util.files import StrPath, atomic_write
 
 CONFIDENCE = 0.95
 _MARKDOWN_SYNTAX = re.compile(r"[\\`*_\[\]<>|&~$]")

@@ -6,7 +6,7 @@ The names that need torch are imported on first use, so the others work without 
 import importlib
 from typing import TYPE_CHECKING
 
-from ccgctx.errors import CcgctxError
+from ccgctx._util.errors import CcgctxError
 from ccgctx.feedback.data import (
     Example,
     Mention,

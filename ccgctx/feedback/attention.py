@@ -5,13 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath, atomic_write
 from ccgctx.experiment.plots import PlotUnavailableError
 from ccgctx.feedback.data import Example
 from ccgctx.feedback.model import Model
 from ccgctx.feedback.tokens import tokenize
 from ccgctx.feedback.vocabulary import PART, PARTS
-from ccgctx.files import StrPath, atomic_write
 
 _PART_NAMES = dict(zip(PARTS, ("utterance", "mentions", "feedback", "wrong parse"), strict=True))
 _PART_COLOURS = dict(zip(PARTS, ("tab:blue", "tab:green", "tab:red", "dimgray"), strict=True))

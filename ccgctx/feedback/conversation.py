@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath
 from ccgctx.feedback.data import Example, Mention, append_to_log
 from ccgctx.feedback.model import Model
-from ccgctx.files import StrPath
 
 _HELP = (
     "Type a request. Then answer its parse with a correction, with yes or no, or with nothing to\n"

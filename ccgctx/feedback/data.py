@@ -8,9 +8,9 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath, atomic_write, display_name, make_directory, read_lines
 from ccgctx.feedback.tokens import is_balanced, tokenize
-from ccgctx.files import StrPath, atomic_write, display_name, make_directory, read_lines
 
 MAX_TOKENS = 250
 MAX_CHARACTERS = 5_000

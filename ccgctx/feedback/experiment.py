@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 import torch
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath, make_directory
+from ccgctx._util.progress import Progress
 from ccgctx.experiment.runner import run_cells
 from ccgctx.feedback.data import Example
 from ccgctx.feedback.model import Model, check_device, evaluate, exact_matches
@@ -18,8 +20,6 @@ from ccgctx.feedback.settings import DEFAULT, REFERENCES, SYSTEMS, Design, Setti
 from ccgctx.feedback.simulator import simulate_feedback
 from ccgctx.feedback.tokens import Form, tokenize
 from ccgctx.feedback.training import Training, learn_from_log, train_parser
-from ccgctx.files import StrPath, make_directory
-from ccgctx.progress import Progress
 
 # The systems of one seed start from the same parsers, which `learn_from_log` leaves as they are.
 _seed_parser = lru_cache(maxsize=4)(train_parser)

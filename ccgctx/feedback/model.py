@@ -8,15 +8,15 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ccgctx.archive import read_archive, write_archive
-from ccgctx.errors import CcgctxError, InputError
+from ccgctx._util.archive import read_archive, write_archive
+from ccgctx._util.errors import CcgctxError, InputError
+from ccgctx._util.files import StrPath
 from ccgctx.feedback.data import MAX_TOKENS, Example
 from ccgctx.feedback.network import Network
 from ccgctx.feedback.parser import NeuralParser
 from ccgctx.feedback.settings import SYSTEMS, Settings
 from ccgctx.feedback.tokens import END, render, tokenize
 from ccgctx.feedback.vocabulary import Vocabulary
-from ccgctx.files import StrPath
 
 _KIND = "feedback model"
 _VERSION = 1

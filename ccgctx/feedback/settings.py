@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
 from ccgctx.feedback.data import MAX_TOKENS
 
 SYSTEMS = ("full", "no-feedback", "reject-predicted", "self-training")

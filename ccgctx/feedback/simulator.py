@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
 from ccgctx.feedback.data import Example
 from ccgctx.feedback.tagger import Frame, Slot, Tagger
 from ccgctx.feedback.tokens import name_words, render

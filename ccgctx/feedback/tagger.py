@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
 from ccgctx.feedback.data import Example
 from ccgctx.feedback.tokens import Form, is_balanced, tokenize
 

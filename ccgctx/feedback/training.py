@@ -11,7 +11,9 @@ from typing import TypeVar
 import numpy as np
 import torch
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath
+from ccgctx._util.progress import Progress
 from ccgctx.feedback.data import Example
 from ccgctx.feedback.inference import Scored, infer_parses
 from ccgctx.feedback.model import Model, check_device
@@ -19,8 +21,6 @@ from ccgctx.feedback.parser import NeuralParser
 from ccgctx.feedback.settings import DEFAULT, SYSTEMS, Settings
 from ccgctx.feedback.tokens import Form, is_balanced, tokenize
 from ccgctx.feedback.vocabulary import PARTS, Vectors, Vocabulary, read_vectors
-from ccgctx.files import StrPath
-from ccgctx.progress import Progress
 
 _T = TypeVar("_T")
 _FEWEST_BATCHES = 8

@@ -10,10 +10,10 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath, read_lines
 from ccgctx.feedback.data import Example
 from ccgctx.feedback.tokens import CLOSER_OF, END, Form, kind_of, name_words, tokenize
-from ccgctx.files import StrPath, read_lines
 
 UNKNOWN = 0
 _STOP, _CONFIRMED = "<stop>", "<confirmed>"

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from ccgctx.errors import InputError
-from ccgctx.files import Lines
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import Lines
+from ccgctx._util.limits import MAX_DERIVATION_DEPTH
 from ccgctx.formats.header import Header, format_header, parse_header
 from ccgctx.grammar.category import Category, parse_category
-from ccgctx.grammar.derivation import TOO_DEEP, Analysis, Derivation
+from ccgctx.grammar.derivation import TOO_DEEP, Derivation
 from ccgctx.grammar.dictionary import BRACKET_NAMES, without_spaces
 from ccgctx.grammar.heads import explain
-from ccgctx.limits import MAX_DERIVATION_DEPTH
+from ccgctx.text.analysis import Analysis
 
 _NAMED_BRACKETS = {bracket: name for name, bracket in BRACKET_NAMES.items()}
 _CHILD_COUNTS = {"1>": 1, "2>": 2}

@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from ccgctx.errors import InputError
-from ccgctx.files import StrPath, display_name, read_lines
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath, display_name, read_lines
 from ccgctx.grammar.dictionary import JOINER
 
 OPENING, CLOSING = "[[", "]]"

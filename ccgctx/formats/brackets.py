@@ -4,8 +4,9 @@ from functools import lru_cache
 
 from ccgctx.formats.header import format_header
 from ccgctx.grammar.category import Category
-from ccgctx.grammar.derivation import Analysis, Derivation
+from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import without_spaces
+from ccgctx.text.analysis import Analysis
 
 
 @lru_cache(maxsize=65_536)

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ccgctx.errors import InputError
-from ccgctx.files import Lines, StrPath, parse_file
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import Lines, StrPath, parse_file
 from ccgctx.formats.header import make_header
-from ccgctx.formats.sentence import Sentence
 from ccgctx.grammar.category import Category, parse_category
-from ccgctx.grammar.derivation import Analysis, Fallback
+from ccgctx.text.analysis import Analysis, Fallback
+from ccgctx.text.sentence import Sentence
 
 _SUPERTAG = re.compile(r"(?:^|\|)Supertag=([^|]+)")
 _NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
-from ccgctx.errors import InputError
-from ccgctx.files import Lines, StrPath, display_name
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import Lines, StrPath, display_name
 from ccgctx.formats.lexicon import is_lexicon, parse_lexicon
 from ccgctx.formats.table import DELIMITERS, parse_table
 from ccgctx.grammar.dictionary import Dictionary

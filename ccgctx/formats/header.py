@@ -3,8 +3,8 @@
 import re
 from typing import NamedTuple
 
-from ccgctx.errors import InputError
-from ccgctx.grammar.derivation import Analysis, Fallback
+from ccgctx._util.errors import InputError
+from ccgctx.text.analysis import Analysis, Fallback
 
 _FIELD = re.compile(r"\b(ID|RANK|SCORE|FALLBACK|Prob|probability)=(\S+)")
 _FALLBACKS: dict[str | None, Fallback | None] = {

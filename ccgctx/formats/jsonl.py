@@ -7,13 +7,14 @@ from functools import lru_cache
 from json.encoder import encode_basestring
 from typing import Any
 
-from ccgctx.errors import InputError
-from ccgctx.files import Lines
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import Lines
+from ccgctx._util.limits import MAX_DERIVATION_DEPTH
 from ccgctx.formats.header import make_header
 from ccgctx.grammar.category import Category, parse_category
-from ccgctx.grammar.derivation import TOO_DEEP, Analysis, Derivation
+from ccgctx.grammar.derivation import TOO_DEEP, Derivation
 from ccgctx.grammar.heads import explain
-from ccgctx.limits import MAX_DERIVATION_DEPTH
+from ccgctx.text.analysis import Analysis
 
 _NOT_A_TREE = "the branches must form one binary tree over the words, children before parents"
 # Valid in a JSON string, but some readers would end the line there.

@@ -3,10 +3,10 @@
 import itertools
 from collections.abc import Iterator
 
-from ccgctx.errors import InputError
-from ccgctx.files import Lines
-from ccgctx.formats.sentence import Sentence
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import Lines
 from ccgctx.grammar.category import Category, parse_category
+from ccgctx.text.sentence import Sentence
 
 
 def layer_names(line: str) -> list[str]:

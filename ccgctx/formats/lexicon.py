@@ -2,8 +2,8 @@
 
 import re
 
-from ccgctx.errors import InputError
-from ccgctx.files import Lines
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import Lines
 from ccgctx.grammar.category import CONJ, Category, parse_category
 from ccgctx.grammar.dictionary import Dictionary
 

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TextIO
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
 from ccgctx.formats import auto, brackets, conllu, html, jsonl, prolog, supertags, text
-from ccgctx.grammar.derivation import Analysis
+from ccgctx.text.analysis import Analysis
 
 
 class _Writer(NamedTuple):

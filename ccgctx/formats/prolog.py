@@ -4,12 +4,13 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from ccgctx.errors import InputError
-from ccgctx.files import Lines
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import Lines
+from ccgctx._util.limits import MAX_CATEGORY_CHARACTERS, MAX_DERIVATION_DEPTH
 from ccgctx.formats.header import Header, format_header, parse_header
 from ccgctx.grammar.category import MARK_NAMES, Atom, Category, Functor, parse_category
-from ccgctx.grammar.derivation import TOO_DEEP, Analysis, Derivation
-from ccgctx.limits import MAX_CATEGORY_CHARACTERS, MAX_DERIVATION_DEPTH
+from ccgctx.grammar.derivation import TOO_DEEP, Derivation
+from ccgctx.text.analysis import Analysis
 
 OPENING = """:- encoding(utf8).
 :- op(601, xfx, (/)).

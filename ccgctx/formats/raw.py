@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 
-from ccgctx.files import StrPath, read_lines
+from ccgctx._util.files import StrPath, read_lines
 
 
 def read_text(

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from ccgctx.errors import InputError
-from ccgctx.files import Lines
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import Lines
 from ccgctx.formats.header import Header, format_header, parse_header
-from ccgctx.formats.sentence import Sentence
 from ccgctx.grammar.category import parse_category
-from ccgctx.grammar.derivation import Analysis
 from ccgctx.grammar.dictionary import without_spaces
+from ccgctx.text.analysis import Analysis
+from ccgctx.text.sentence import Sentence
 
 
 def parse_supertags(lines: Lines) -> Iterator[Sentence]:

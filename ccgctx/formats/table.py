@@ -8,12 +8,12 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple, TextIO
 
-from ccgctx.errors import InputError
-from ccgctx.files import Lines
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import Lines
+from ccgctx._util.limits import MAX_DICTIONARY_ENTRIES
 from ccgctx.formats.rows import Row, close_up, split_rows
 from ccgctx.grammar.category import CONJ, Category, parse_category
 from ccgctx.grammar.dictionary import Dictionary
-from ccgctx.limits import MAX_DICTIONARY_ENTRIES
 
 DELIMITERS = {"tsv": "\t", "csv": ",;", "spaces": " "}
 TEXT_PREFIX = "text:"

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
-from ccgctx.errors import InputError
-from ccgctx.limits import MAX_CATEGORY_CHARACTERS, MAX_CATEGORY_DEPTH
+from ccgctx._util.errors import InputError
+from ccgctx._util.limits import MAX_CATEGORY_CHARACTERS, MAX_CATEGORY_DEPTH
 
 FORWARD = "/"
 BACKWARD = "\\"

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from ccgctx._util.limits import MAX_CATEGORY_CHARACTERS, MAX_CATEGORY_DEPTH
 from ccgctx.grammar.category import CONJ, FORWARD, Category, Functor, unifies
 from ccgctx.grammar.combinators import peel
 from ccgctx.grammar.rules import COMBINATORS, RuleSet
-from ccgctx.limits import MAX_CATEGORY_CHARACTERS, MAX_CATEGORY_DEPTH
 
 Instance = tuple[Category, ...]
 """A parent, then its one or two children."""

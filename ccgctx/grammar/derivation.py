@@ -1,15 +1,17 @@
-"""Derivations, and the analyses that readers and parsers hand to writers."""
+"""Derivations: trees of categories over words."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Literal, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
+from ccgctx._util.limits import MAX_DERIVATION_DEPTH
 from ccgctx.grammar.category import Category, Functor, unifies
+from ccgctx.grammar.drawing import html
+from ccgctx.grammar.drawing.text import draw_text
 from ccgctx.grammar.heads import explain
-from ccgctx.limits import MAX_DERIVATION_DEPTH
 
 if TYPE_CHECKING:
     import nltk
@@ -111,13 +113,9 @@ class Derivation:
         return graph
 
     def _repr_html_(self) -> str:
-        from ccgctx.formats.html import draw_fragment
-
-        return draw_fragment(self)
+        return html.STYLE + html.draw_section(self)
 
     def __str__(self) -> str:
-        from ccgctx.formats.text import draw_text
-
         return draw_text(self)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -152,28 +150,3 @@ def _unflatten(flat: Sequence[tuple[Category, int, str]]) -> Derivation:
         first_child = len(built) - child_count
         built[first_child:] = [Derivation(category, tuple(built[first_child:]), word)]
     return built[0]
-
-
-Fallback = Literal["deletion", "fragments"]
-
-
-@dataclass(frozen=True, slots=True)
-class Analysis:
-    """One derivation of one sentence."""
-
-    derivation: Derivation
-    id: str = "1"
-    """The sentence's name: its input line when parsed, its identifier when read."""
-    score: float | None = None
-    """Natural log of the derivation's weight under the model."""
-    fallback: Fallback | None = None
-    """How the parser backed off, if the grammar could not derive the sentence."""
-    rank: int = 1
-    """Place in the sentence's n-best list."""
-    line: int | None = field(default=None, compare=False, repr=False)
-    """Where a reader found it."""
-
-    def _repr_html_(self) -> str:
-        from ccgctx.formats.html import draw_fragment
-
-        return draw_fragment(self)

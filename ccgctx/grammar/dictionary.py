@@ -6,9 +6,9 @@ import re
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
+from ccgctx._util.limits import MAX_DICTIONARY_CATEGORIES, MAX_DICTIONARY_ENTRIES
 from ccgctx.grammar.category import Category, parse_category
-from ccgctx.limits import MAX_DICTIONARY_CATEGORIES, MAX_DICTIONARY_ENTRIES
 
 BRACKET_NAMES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"}
 

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from ccgctx.errors import InputError
-from ccgctx.files import StrPath, read_lines
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath, read_lines
 from ccgctx.grammar.category import (
     BACKWARD,
     CONJ,

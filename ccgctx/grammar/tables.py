@@ -12,7 +12,7 @@ from itertools import groupby
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx.archive import require
+from ccgctx._util.archive import require
 from ccgctx.grammar.category import Category, unifies
 from ccgctx.grammar.closure import Instance, derive
 from ccgctx.grammar.heads import explain

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx.grammar.category import FORWARD, Atom, Category, Functor
-from ccgctx.words.vocabulary import Vocabulary
+from ccgctx.text.vocabulary import Vocabulary
 
 P_TERM = 0.7
 P_MOD = 0.2

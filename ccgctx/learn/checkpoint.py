@@ -6,15 +6,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ccgctx.archive import arrays_under, prefixed, read_archive, write_archive
-from ccgctx.counts import Counts
-from ccgctx.errors import InputError
-from ccgctx.files import StrPath
+from ccgctx._util.archive import arrays_under, prefixed, read_archive, write_archive
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath
+from ccgctx._util.sparse import Rows
+from ccgctx.chart.counts import Counts
+from ccgctx.chart.trees import NODE, Trees
 from ccgctx.learn.sampler import Sampler, State
 from ccgctx.learn.tally import Tally
 from ccgctx.report import SweepReport
-from ccgctx.sparse import Rows
-from ccgctx.trees import NODE, Trees
 
 KIND = "ccgctx checkpoint"
 VERSION = 1

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx.counts import Counts
+from ccgctx.chart.counts import Counts
 from ccgctx.grammar.category import CONJ
 from ccgctx.grammar.combinability import combinability
 from ccgctx.grammar.tables import Tables

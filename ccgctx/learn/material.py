@@ -10,22 +10,23 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ccgctx.errors import InputError, PoorFitWarning
+from ccgctx._util.errors import InputError, PoorFitWarning
+from ccgctx._util.limits import MAX_SENTENCE_TOKENS
+from ccgctx.chart.trees import Trees
 from ccgctx.formats.bracketed_text import Bracketed
-from ccgctx.grammar.derivation import Analysis, Derivation
+from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.grammar.tables import Tables
 from ccgctx.learn import shards
 from ccgctx.learn.category_prior import log_category_prior
 from ccgctx.learn.sampler import Sampler
-from ccgctx.limits import MAX_SENTENCE_TOKENS
-from ccgctx.sentences import RawSentence, numbered, refuse_text, tokens_of
 from ccgctx.settings import Settings
-from ccgctx.tokenize import Tokenizer
-from ccgctx.trees import Trees
+from ccgctx.text.analysis import Analysis
+from ccgctx.text.inputs import RawSentence, numbered, refuse_text, tokens_of
+from ccgctx.text.tokenize import Tokenizer
+from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
 from ccgctx.words.protocol import Course
-from ccgctx.words.vocabulary import UNKNOWN, Text, Vocabulary
 
 _LITTLE = 0.2  # the share of tokens known, or of sentences parsed, that deserves a warning
 

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx.chart import Weights
-from ccgctx.counts import Counts
+from ccgctx.chart.counts import Counts
+from ccgctx.chart.weights import Weights
 from ccgctx.grammar.heads import explain
 from ccgctx.grammar.tables import NO_CHILD, Tables
 from ccgctx.learn.dirichlet import Dirichlets

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csc_array, eye_array
 from scipy.sparse.linalg import splu
 
-from ccgctx.counts import Counts
+from ccgctx.chart.counts import Counts
 from ccgctx.grammar.tables import NO_CHILD, Tables
 
 

@@ -10,17 +10,19 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx import _trees, mh
-from ccgctx.chart import Beam, ChartGrammar, Weights, WordWeights
-from ccgctx.counts import Counts
+from ccgctx import mh
+from ccgctx._util.sparse import Rows
+from ccgctx.chart import _trees
+from ccgctx.chart.counts import Counts
+from ccgctx.chart.inside import Beam, ChartGrammar
+from ccgctx.chart.trees import Trees
+from ccgctx.chart.weights import Weights, WordWeights
 from ccgctx.grammar.tables import Tables
 from ccgctx.learn.contexts import context_prior
 from ccgctx.learn.pcfg import RulePrior, without_dead_rules
 from ccgctx.learn.shards import Shard
 from ccgctx.learn.tally import Tally
 from ccgctx.report import MIDDLE_LENGTHS, SweepReport
-from ccgctx.sparse import Rows
-from ccgctx.trees import Trees
 from ccgctx.words import word_learner
 from ccgctx.words.protocol import Arrays, Course, Lesson, WordDraw
 

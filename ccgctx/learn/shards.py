@@ -9,8 +9,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx.chart import Brackets, Span
-from ccgctx.words.vocabulary import Text
+from ccgctx.chart.inside import Brackets, Span
+from ccgctx.text.vocabulary import Text
 
 _FEWEST_SHARDS = 8
 _SHARD_TOKENS = 6_000

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx.sparse import Rows
-from ccgctx.words.vocabulary import UNKNOWN
+from ccgctx._util.sparse import Rows
+from ccgctx.text.vocabulary import UNKNOWN
 
 _MOST_WAITING = 4_000_000
 

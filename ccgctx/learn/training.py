@@ -5,22 +5,23 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from ccgctx.files import StrPath, check_writable
+from ccgctx._util.files import StrPath, check_writable
+from ccgctx._util.limits import MAX_SENTENCE_TOKENS
+from ccgctx._util.progress import Progress
+from ccgctx._util.threads import thread_pool
 from ccgctx.grammar.category import Category
-from ccgctx.grammar.derivation import Analysis, Derivation
+from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.learn import checkpoint as checkpoints
 from ccgctx.learn.material import Material
 from ccgctx.learn.sampler import Sampler, State
-from ccgctx.limits import MAX_SENTENCE_TOKENS
 from ccgctx.model import Model
 from ccgctx.parser import Parser
-from ccgctx.progress import Progress
 from ccgctx.report import Report
-from ccgctx.sentences import RawSentence
 from ccgctx.settings import Context, Settings
-from ccgctx.threads import thread_pool
+from ccgctx.text.analysis import Analysis
+from ccgctx.text.inputs import RawSentence
 
 CHECKPOINT_SECONDS = 20
 

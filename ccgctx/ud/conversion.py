@@ -5,9 +5,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
-from ccgctx.grammar.derivation import Analysis, Derivation
+from ccgctx._util.limits import MAX_SENTENCE_TOKENS
+from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.rules import RuleSet
-from ccgctx.limits import MAX_SENTENCE_TOKENS
+from ccgctx.text.analysis import Analysis
 from ccgctx.ud.categories import derive
 from ccgctx.ud.function_words import promote_function_words
 from ccgctx.ud.tree import UnconvertibleError, Word, link, make_projective

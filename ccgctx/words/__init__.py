@@ -1,12 +1,12 @@
 """Word models: how much each supertag weighs for each token."""
 
+from ccgctx._util.sparse import Rows
 from ccgctx.settings import Settings
-from ccgctx.sparse import Rows
+from ccgctx.text.vocabulary import Vocabulary
+from ccgctx.words.learned.self_training import TaggerLearner
+from ccgctx.words.learned.tagger import TaggerWords
 from ccgctx.words.protocol import Arrays, Course, WordLearner, WordModel
-from ccgctx.words.published import PublishedLearner, PublishedWords
-from ccgctx.words.self_training import TaggerLearner
-from ccgctx.words.tagger import TaggerWords
-from ccgctx.words.vocabulary import Vocabulary
+from ccgctx.words.published.dirichlet import PublishedLearner, PublishedWords
 
 
 def word_learner(course: Course) -> WordLearner:

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx.chart import WordWeights
+from ccgctx._util.sparse import Rows
+from ccgctx.chart.weights import WordWeights
 from ccgctx.settings import Settings
-from ccgctx.sparse import Rows
-from ccgctx.words.vocabulary import Text, Vocabulary
+from ccgctx.text.vocabulary import Text, Vocabulary
 
 Arrays = Mapping[str, NDArray[Any]]
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]

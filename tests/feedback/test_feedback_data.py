@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
 from ccgctx.feedback import (
     Example,
     Mention,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from ccgctx import feedback
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
 from ccgctx.feedback import Design, Example, tokenize
 from ccgctx.feedback.tagger import Frame
 

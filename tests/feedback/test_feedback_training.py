@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from ccgctx import feedback
-from ccgctx.archive import read_archive, write_archive
-from ccgctx.errors import CcgctxError, InputError
+from ccgctx._util.archive import read_archive, write_archive
+from ccgctx._util.errors import CcgctxError, InputError
 from ccgctx.feedback import PRESETS, SYSTEMS, Example, Mention, Settings, tokenize
 
 pytestmark = pytest.mark.usefixtures("one_torch_thread")

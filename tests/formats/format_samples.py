@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from ccgctx.cli import cli
 from ccgctx.formats import write_analyses
 from ccgctx.grammar.category import Functor, parse_category
-from ccgctx.grammar.derivation import Analysis, Derivation
+from ccgctx.grammar.derivation import Derivation
+from ccgctx.text.analysis import Analysis
 
 
 def leaf(category, word):

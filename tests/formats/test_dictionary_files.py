@@ -1,7 +1,7 @@
 import pytest
 from format_samples import OWLS_AUTO, run
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
 from ccgctx.formats import read_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.parser import Parser

@@ -6,11 +6,12 @@ import re
 import pytest
 from format_samples import OWLS, leaf, node, written
 
-from ccgctx import limits
-from ccgctx.errors import InputError
-from ccgctx.formats import OUTPUT_FORMATS, read_dictionary, read_sentences, read_treebank
+from ccgctx._util import limits
+from ccgctx._util.errors import InputError
+from ccgctx.formats import OUTPUT_FORMATS, read_dictionary
 from ccgctx.grammar.category import parse_category
-from ccgctx.grammar.derivation import Analysis
+from ccgctx.text.analysis import Analysis
+from ccgctx.treebank import read_sentences, read_treebank
 
 PIECES = [
     *"()[]{}<>,.;:'\"\\/|%#= \t\n-_0ßǰİ²",

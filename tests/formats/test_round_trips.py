@@ -9,16 +9,11 @@ from format_samples import AWKWARD, batches, categories, leaf, node, seeded, wor
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ccgctx.formats import (
-    Sentence,
-    read_dictionary,
-    read_sentences,
-    read_treebank,
-    write_dictionary,
-    write_worksheet,
-)
-from ccgctx.grammar.derivation import Analysis
+from ccgctx.formats import read_dictionary, write_dictionary, write_worksheet
 from ccgctx.grammar.dictionary import Dictionary, word_key
+from ccgctx.text.analysis import Analysis
+from ccgctx.text.sentence import Sentence
+from ccgctx.treebank import read_sentences, read_treebank
 
 EVERY_AWKWARD_WORD = [
     Analysis(node("NP", leaf("NP/N", word), leaf("N", word)), str(number))

@@ -4,15 +4,10 @@ from pathlib import Path
 import pytest
 from format_samples import OWLS, OWLS_AUTO, leaf, node, run, written
 
-from ccgctx.errors import InputError
-from ccgctx.formats import (
-    extract_dictionary,
-    read_dictionary,
-    read_sentences,
-    read_supertagged,
-    read_treebank,
-)
-from ccgctx.grammar.derivation import Analysis
+from ccgctx._util.errors import InputError
+from ccgctx.formats import read_dictionary
+from ccgctx.text.analysis import Analysis
+from ccgctx.treebank import extract_dictionary, read_sentences, read_supertagged, read_treebank
 
 SHARED = Path(__file__).parents[3] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="needs the corpora in ../shared")

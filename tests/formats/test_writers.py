@@ -4,11 +4,11 @@ from dataclasses import replace
 import pytest
 from format_samples import OWLS, OWLS_AUTO, leaf, node, written
 
-from ccgctx.errors import InputError
+from ccgctx._util.errors import InputError
+from ccgctx._util.limits import MAX_DERIVATION_DEPTH
 from ccgctx.formats import OUTPUT_FORMATS, write_analyses
-from ccgctx.formats.html import _arc_levels
-from ccgctx.grammar.derivation import Analysis
-from ccgctx.limits import MAX_DERIVATION_DEPTH
+from ccgctx.grammar.drawing.html import _arc_levels
+from ccgctx.text.analysis import Analysis
 
 ANALYSIS = Analysis(OWLS, "7", -3.5)
 

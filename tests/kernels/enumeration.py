@@ -7,10 +7,10 @@ from itertools import product
 import numpy as np
 from scipy.stats import chisquare
 
-from ccgctx.chart import Weights, WordWeights
+from ccgctx._util.sparse import Rows, offsets
+from ccgctx.chart.weights import Weights, WordWeights
 from ccgctx.grammar.category import Atom
 from ccgctx.grammar.tables import NO_CHILD, Tables
-from ccgctx.sparse import Rows, offsets
 
 
 @dataclass(frozen=True)

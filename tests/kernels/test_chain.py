@@ -10,8 +10,10 @@ from enumeration import all_trees, ambiguous_case, batch, fit_p_value, normalise
 from scipy.special import gammaln
 
 from ccgctx import Dictionary, Settings, mh
-from ccgctx.chart import Brackets, ChartGrammar, Weights
-from ccgctx.counts import Counts
+from ccgctx.chart.counts import Counts
+from ccgctx.chart.inside import Brackets, ChartGrammar
+from ccgctx.chart.trees import Trees
+from ccgctx.chart.weights import Weights
 from ccgctx.grammar.combinability import combinability
 from ccgctx.grammar.tables import NO_CHILD
 from ccgctx.learn.material import Material
@@ -19,8 +21,7 @@ from ccgctx.learn.pcfg import without_dead_rules
 from ccgctx.learn.predicted_contexts import predicted_contexts
 from ccgctx.learn.sampler import step
 from ccgctx.learn.shards import Shard
-from ccgctx.trees import Trees
-from ccgctx.words import published
+from ccgctx.words.published import dirichlet as published
 
 CHAINS = 3_000
 

@@ -17,13 +17,14 @@ from enumeration import (
     random_sentence,
 )
 
-from ccgctx._consensus import Consensus
-from ccgctx.chart import Beam, Brackets, ChartGrammar, Weights
-from ccgctx.counts import Counts
+from ccgctx.chart.counts import Counts
+from ccgctx.chart.inside import Beam, Brackets, ChartGrammar
+from ccgctx.chart.trees import Trees
+from ccgctx.chart.weights import Weights
+from ccgctx.decode._consensus import Consensus
 from ccgctx.decode.kbest import KBest
 from ccgctx.grammar.category import Atom
 from ccgctx.grammar.tables import NO_CHILD, Tables
-from ccgctx.trees import Trees
 
 SEEDS = range(12)
 

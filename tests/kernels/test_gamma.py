@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from ccgctx._gamma import draw_rows
+from ccgctx.words.published._gamma import draw_rows
 
 WORDS = 20_000
 

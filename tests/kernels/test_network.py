@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from ccgctx.sparse import Rows
-from ccgctx.words.network import Examples, Network, Schedule
+from ccgctx._util.sparse import Rows
+from ccgctx.words.learned.network import Examples, Network, Schedule
 
 UNITS, CLASSES = 32, 19
 

@@ -1,0 +1,1 @@
+"""Plumbing that knows nothing of grammar: files, archives, sparse rows, threads and errors."""

@@ -1,0 +1,92 @@
+"""The container of every model and checkpoint: a zip of one JSON header and `.npy` arrays."""
+
+import io
+import json
+import math
+import zipfile
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath, atomic_write
+
+_HEADER = "header.json"
+
+
+def write_archive(
+    path: StrPath,
+    kind: str,
+    version: int,
+    header: Mapping[str, Any],
+    arrays: Mapping[str, NDArray[Any]],
+) -> None:
+    """Write atomically. Equal contents give equal bytes: members carry no time."""
+    with atomic_write(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+        text = json.dumps({"kind": kind, "format_version": version, **header})
+        archive.writestr(zipfile.ZipInfo(_HEADER), text)
+        for name, array in arrays.items():
+            with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
+                np.save(member, np.ascontiguousarray(array), allow_pickle=False)
+
+
+def read_archive(
+    path: StrPath, kind: str, version: int
+) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
+    """The header and arrays, checked against the zip's checksums but not for their meaning."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            # Stored members cannot expand to more than the file's own size.
+            if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
+                raise ValueError("compressed member")
+            header = json.loads(archive.read(_HEADER))
+            found_kind, found_version = header.pop("kind"), header.pop("format_version")
+            arrays = {
+                name.removesuffix(".npy"): _decode_array(archive.read(name))
+                for name in archive.namelist()
+                if name != _HEADER
+            }
+    except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
+        raise InputError(str(error.strerror), path) from error
+    except Exception as error:  # zipfile, json and numpy raise a dozen types on damaged bytes
+        raise InputError(f"not a {kind} file, or a damaged one", path) from error
+    if found_kind != kind:
+        raise InputError(f"this is a {found_kind} file, not a {kind} file", path)
+    if found_version != version:
+        raise InputError(
+            f"format version {found_version}, but this ccgctx reads {version}; upgrade ccgctx", path
+        )
+    return header, arrays
+
+
+def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    return {f"{prefix}.{name}": array for name, array in arrays.items()}
+
+
+def arrays_under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+    """Undoes `prefixed`."""
+    return {
+        name.removeprefix(f"{prefix}."): array
+        for name, array in arrays.items()
+        if name.startswith(f"{prefix}.")
+    }
+
+
+def require(
+    array: NDArray[Any], dtype: type, shape: tuple[int, ...], low: float = -1e15, high: float = 1e15
+) -> None:
+    """Raise `ValueError` unless an array read from a file is as its reader will assume."""
+    if array.dtype != dtype or array.shape != shape:
+        raise ValueError("an array has the wrong type or shape")
+    if array.size and not low <= array.min() <= array.max() <= high:
+        raise ValueError("an array holds a number out of range")
+
+
+def _decode_array(data: bytes) -> NDArray[Any]:
+    # Unlike `np.load`, this never allocates a size that the header merely claims.
+    stream = io.BytesIO(data)
+    np.lib.format.read_magic(stream)
+    shape, _, dtype = np.lib.format.read_array_header_1_0(stream)
+    return np.frombuffer(data, dtype, math.prod(shape), stream.tell()).reshape(shape).copy()

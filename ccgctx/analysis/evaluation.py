@@ -1,0 +1,295 @@
+"""Metrics: dependency and supertag accuracy and coverage, with breakdowns and uncertainty."""
+
+from __future__ import annotations
+
+import itertools
+import operator
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx._util.errors import InputError
+from ccgctx._util.limits import MAX_SENTENCE_TOKENS
+from ccgctx.grammar.category import Category
+from ccgctx.grammar.dictionary import Dictionary, word_key
+from ccgctx.text.inputs import refuse_text
+from ccgctx.text.sentence import Annotated, Sentence
+
+if TYPE_CHECKING:
+    from ccgctx.parser import Parser
+
+ACCURACIES = ("dependency_accuracy", "dependency_accuracy_no_punctuation", "supertag_accuracy")
+LENGTH_BANDS = (10, 20, 30, 40)
+RESAMPLES = 2_000
+
+
+class Pair(NamedTuple):
+    gold: Sentence
+    predicted: Sentence | None
+    """`None` if the parser refused the sentence, whose tokens then all count as wrong."""
+
+
+class Comparison(NamedTuple):
+    difference: float
+    """The first system's accuracy less the second's, in points."""
+    interval: tuple[float, float]
+    """95% paired bootstrap interval of the difference."""
+    p_value: float
+    """Two-sided, from swapping the two systems' outputs for random sentences."""
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """Figures are in percent, and `None` where one side lacks the heads or supertags for them."""
+
+    pairs: Sequence[Pair] = field(repr=False)
+    dictionary: Dictionary | None = field(default=None, repr=False)
+    """Tells known words from unknown ones."""
+
+    @property
+    def sentences(self) -> int:
+        return len(self.pairs)
+
+    @property
+    def tokens(self) -> int:
+        return len(self._lengths_by_token)
+
+    @property
+    def dependency_accuracy(self) -> float | None:
+        return self._accuracy("dependency_accuracy")
+
+    @property
+    def dependency_accuracy_no_punctuation(self) -> float | None:
+        return self._accuracy("dependency_accuracy_no_punctuation")
+
+    @property
+    def supertag_accuracy(self) -> float | None:
+        return self._accuracy("supertag_accuracy")
+
+    @property
+    def coverage(self) -> float:
+        """The share of sentences parsed without a fallback."""
+        covered = sum(found is not None and not found.fallback for _, found in self.pairs)
+        return 100 * covered / self.sentences
+
+    def to_dict(self, *, details: bool = False) -> dict[str, Any]:
+        """The figures as JSON values; with `details`, the breakdowns and intervals too."""
+        figures = {
+            name: getattr(self, name) for name in (*ACCURACIES, "coverage", "sentences", "tokens")
+        }
+        if details:
+            figures["intervals"] = self.intervals()
+            figures["by_length"] = self.by_length()
+            figures["by_word"] = self.by_word()
+            figures["confusions"] = [
+                {"gold": gold.text, "predicted": predicted.text, "count": count}
+                for gold, predicted, count in self.confusions()
+            ]
+        return figures
+
+    def __repr__(self) -> str:
+        figures = (f"{name}={value and round(value, 2)}" for name, value in self.to_dict().items())
+        return f"Scores({', '.join(figures)})"
+
+    def by_length(self) -> dict[str, dict[str, float | None]]:
+        """Tokens and accuracies for each band of sentence lengths that has any."""
+        lengths = self._lengths_by_token
+        bands = {
+            f"{low + 1}-{high}": (low < lengths) & (lengths <= high)
+            for low, high in itertools.pairwise((0, *LENGTH_BANDS))
+        }
+        return self._breakdown({**bands, f"{LENGTH_BANDS[-1] + 1}+": lengths > LENGTH_BANDS[-1]})
+
+    def by_word(self) -> dict[str, dict[str, float | None]]:
+        """The same for words in and out of the dictionary; empty without a dictionary."""
+        if self.dictionary is None:
+            return {}
+        known = np.array([self.dictionary.find(word) is not None for word in self._words()])
+        return self._breakdown({"known": known, "unknown": ~known})
+
+    def confusions(self, count: int = 10) -> list[tuple[Category, Category, int]]:
+        """The commonest supertag errors: the gold tag, the predicted tag, and how often."""
+        errors = Counter(
+            tags
+            for gold, found in self.pairs
+            if found and found.supertags and gold.supertags
+            for tags in zip(gold.supertags, found.supertags, strict=True)
+            if tags[0] is not tags[1]
+        )
+        return [(gold, found, times) for (gold, found), times in errors.most_common(count)]
+
+    def intervals(self, seed: int = 0) -> dict[str, tuple[float, float]]:
+        """A 95% interval for each accuracy, from resampling whole sentences."""
+        return {
+            name: _bootstrap(*self.by_sentence(name), np.random.default_rng(seed))
+            for name in ACCURACIES
+            if self._accuracy(name) is not None
+        }
+
+    def by_sentence(self, name: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """For one of `ACCURACIES`, each sentence's right tokens and counted tokens."""
+        right, counted = self._marks[name]
+        starts = np.cumsum([0] + [len(gold.words) for gold, _ in self.pairs[:-1]])
+        return (
+            np.add.reduceat((right & counted).astype(np.float64), starts),
+            np.add.reduceat(counted.astype(np.float64), starts),
+        )
+
+    def _words(self) -> Iterator[str]:
+        return itertools.chain.from_iterable(gold.words for gold, _ in self.pairs)
+
+    @cached_property
+    def _lengths_by_token(self) -> NDArray[np.int_]:
+        lengths = [len(gold.words) for gold, _ in self.pairs]
+        return np.repeat(lengths, lengths)
+
+    @cached_property
+    def _marks(self) -> dict[str, tuple[NDArray[np.bool_], NDArray[np.bool_]]]:
+        """For each accuracy that can be measured, which tokens are right and which count."""
+        everything = np.ones(self.tokens, np.bool_)
+        marks = {}
+        if (heads := self._matches("heads")) is not None:
+            is_word = np.fromiter(map(_is_word, self._words()), np.bool_, self.tokens)
+            marks["dependency_accuracy"] = heads, everything
+            marks["dependency_accuracy_no_punctuation"] = heads, is_word
+        if (supertags := self._matches("supertags")) is not None:
+            marks["supertag_accuracy"] = supertags, everything
+        return marks
+
+    def _matches(self, layer: str) -> NDArray[np.bool_] | None:
+        matches: list[bool] = []
+        for gold, found in self.pairs:
+            wanted = getattr(gold, layer)
+            given = getattr(found, layer) if found else [None] * len(gold.words)
+            if wanted is None or given is None:
+                return None
+            matches += map(operator.eq, wanted, given)
+        return np.array(matches, np.bool_)
+
+    def _accuracy(self, name: str, chosen: NDArray[np.bool_] | bool = True) -> float | None:
+        if name not in self._marks:
+            return None
+        right, counted = self._marks[name]
+        counted = counted & chosen
+        return 100 * int(right[counted].sum()) / int(counted.sum()) if counted.any() else None
+
+    def _breakdown(
+        self, groups: dict[str, NDArray[np.bool_]]
+    ) -> dict[str, dict[str, float | None]]:
+        return {
+            label: {"tokens": int(chosen.sum())}
+            | {name: self._accuracy(name, chosen) for name in ACCURACIES}
+            for label, chosen in groups.items()
+            if chosen.any()
+        }
+
+
+def score(
+    gold: Iterable[Annotated], predicted: Iterable[Annotated], dictionary: Dictionary | None = None
+) -> Scores:
+    """Score any parser's output, which must hold the gold sentences in order.
+
+    Of an n-best list only the first analysis counts.
+    """
+    pairs = []
+    for number, (wanted, found) in enumerate(
+        itertools.zip_longest(_best(gold), _best(predicted)), 1
+    ):
+        _check_same_words(number, wanted, found)
+        pairs.append(Pair(wanted, found))
+    return _scores(pairs, dictionary)
+
+
+def evaluate(parser: Parser, gold: Iterable[Annotated], threads: int | None = None) -> Scores:
+    """Parse the gold sentences' words and score the result. No sentence is left out."""
+    sentences = list(_best(gold))
+    fits = [len(sentence.words) <= MAX_SENTENCE_TOKENS for sentence in sentences]
+    words = [list(sentence.words) for sentence in itertools.compress(sentences, fits)]
+    parsed = map(Sentence.of, parser.parse_many(words, threads=threads))
+    pairs = [
+        Pair(sentence, next(parsed) if fit else None)
+        for sentence, fit in zip(sentences, fits, strict=True)
+    ]
+    return _scores(pairs, parser.dictionary)
+
+
+def compare(first: Scores, second: Scores, seed: int = 0) -> dict[str, Comparison]:
+    """Paired tests, for each accuracy, of two systems scored against the same gold sentences."""
+    if [pair.gold for pair in first.pairs] != [pair.gold for pair in second.pairs]:
+        raise InputError("a paired test needs both systems scored on the same gold sentences")
+    comparisons = {}
+    for name in ACCURACIES:
+        if getattr(first, name) is None or getattr(second, name) is None:
+            continue
+        rng = np.random.default_rng(seed)
+        right, counted = first.by_sentence(name)
+        gains = right - second.by_sentence(name)[0]
+        changed = gains[gains != 0]
+        as_extreme = sum(
+            abs(changed @ rng.choice((-1.0, 1.0), len(changed))) >= abs(changed.sum())
+            for _ in range(RESAMPLES)
+        )
+        comparisons[name] = Comparison(
+            float(100 * gains.sum() / counted.sum()),
+            _bootstrap(gains, counted, rng),
+            (int(as_extreme) + 1) / (RESAMPLES + 1),
+        )
+    return comparisons
+
+
+def _bootstrap(
+    right: NDArray[np.float64], counted: NDArray[np.float64], rng: np.random.Generator
+) -> tuple[float, float]:
+    right, counted = right[counted > 0], counted[counted > 0]
+    samples = (rng.integers(len(right), size=len(right)) for _ in range(RESAMPLES))
+    ratios = [100 * right[sample].sum() / counted[sample].sum() for sample in samples]
+    low, high = np.percentile(ratios, (2.5, 97.5))
+    return float(low), float(high)
+
+
+def _scores(pairs: list[Pair], dictionary: Dictionary | None) -> Scores:
+    if not pairs:
+        raise InputError("there are no gold sentences to score")
+    scores = Scores(pairs, dictionary)
+    if all(getattr(scores, name) is None for name in ACCURACIES):
+        raise InputError("nothing to score: one side has only heads, the other only supertags")
+    return scores
+
+
+def _best(sentences: Iterable[Annotated]) -> Iterator[Sentence]:
+    refuse_text(sentences, "pass sentences, not a file name; read_sentences reads a file")
+    return (sentence for sentence in map(Sentence.of, sentences) if sentence.rank == 1)
+
+
+@lru_cache(maxsize=65_536)
+def _is_word(token: str) -> bool:
+    return any(map(str.isalnum, word_key(token)))
+
+
+def _check_same_words(number: int, gold: Sentence | None, found: Sentence | None) -> None:
+    if gold is None or found is None:
+        extra = gold or found
+        assert extra is not None
+        raise InputError(
+            f"sentence {number}, '{' '.join(extra.words[:8])}', is missing from the "
+            f"{'predicted' if gold else 'gold'} sentences, which end after {number - 1}",
+            extra.path,
+            extra.line,
+        )
+    if gold.words == found.words:
+        return
+    for position, words in enumerate(itertools.zip_longest(gold.words, found.words), 1):
+        if None in words or word_key(words[0]) != word_key(words[1]):
+            wanted, given = ("nothing" if word is None else f"'{word}'" for word in words)
+            place = f" ({gold.path}, line {gold.line})" if gold.path else ""
+            raise InputError(
+                f"sentence {number} differs at token {position}: "
+                f"predicted has {given}, gold{place} has {wanted}",
+                found.path,
+                found.line,
+            )

@@ -1,0 +1,1 @@
+"""The arrays around the inside chart: weights, trees, counts and tree factors."""

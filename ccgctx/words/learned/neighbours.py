@@ -1,0 +1,63 @@
+"""What stands beside each word throughout the raw text, as features for the guesser."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx._util.sparse import Rows
+from ccgctx.text.vocabulary import Text, Vocabulary
+from ccgctx.words.learned.guesser import NEIGHBOUR_FEATURES
+from ccgctx.words.learned.tagger import WINDOW, windows
+
+_TAGS = 40
+_SIDE = NEIGHBOUR_FEATURES // 2 - 1
+_FREQUENT_WORDS = _SIDE - _TAGS - 1
+_LEAST_SHARE = 0.005
+_WORD_SCALE = 2.25
+
+
+class Neighbours:
+    """For each side: the share of each frequent word, of the edge, and of each common supertag."""
+
+    def __init__(self, text: Text, vocabulary: Vocabulary, base: NDArray[np.float64]) -> None:
+        size, frequency = len(vocabulary.words), vocabulary.frequency
+        around = windows(text.token_word, text.token_start, size)
+        shares = 1 / frequency[text.token_word]
+        self._sides = [
+            Rows.tally(text.token_word, around[:, WINDOW.index(side)], shares, size)
+            for side in (-1, 1)
+        ]
+        number: dict[str, int] = {}
+        folded = np.array(
+            [number.setdefault(word.lower(), len(number)) for word in vocabulary.words]
+        )
+        word_column = _ranks(np.bincount(folded, frequency))[folded]
+        names = Rows.of_columns(np.append(word_column, _FREQUENT_WORDS))
+        names = names.where(np.append(word_column < _FREQUENT_WORDS, True))
+        self._names = names.with_values(names.value * _WORD_SCALE)
+        self._tag_column = _ranks(base).astype(np.int32)
+        self._trust = frequency / (frequency + 1)
+        amounts = np.column_stack([self._trust, np.log1p(frequency) / 3]).astype(np.float32)
+        self._amounts = Rows.of_dense(amounts, amounts > 0)
+
+    def features(self, distributions: Rows) -> Rows:
+        tags = Rows(
+            distributions.start, self._tag_column[distributions.column], distributions.value
+        )
+        tags = tags.where((tags.column < _TAGS) & (tags.value > _LEAST_SHARE))
+        # One more row, for the edge, which has no supertag.
+        tags = Rows(np.append(tags.start, tags.start[-1]), tags.column, tags.value)
+        described = self._names.beside(tags, _FREQUENT_WORDS + 1)
+        left, right = (self._shares(side, described) for side in self._sides)
+        return left.beside(right, _SIDE).beside(self._amounts, 2 * _SIDE)
+
+    def _shares(self, side: Rows, described: Rows) -> Rows:
+        each = described.take(side.column)
+        shares = Rows.tally(
+            side.row[each.row], each.column, side.value[each.row] * each.value, len(side)
+        )
+        shares = shares.where(shares.value > _LEAST_SHARE)
+        return shares.with_values(np.sqrt(shares.value) * self._trust[shares.row])
+
+
+def _ranks(counts: NDArray[np.floating] | NDArray[np.intp]) -> NDArray[np.intp]:
+    return np.argsort(np.argsort(-counts, kind="stable"))

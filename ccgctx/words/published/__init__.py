@@ -1,0 +1,1 @@
+"""The word model of Garrette, Dyer, Baldridge and Smith (2015)."""

@@ -1,0 +1,168 @@
+"""The paper's word model: a Dirichlet over words for each supertag.
+
+A listed word takes its dictionary categories. An *open* word, one that the dictionary lacks, takes
+any; its row of the table is computed when needed and never stored.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx._util.archive import require
+from ccgctx._util.sparse import Rows, locate, offsets
+from ccgctx.chart.weights import WordWeights
+from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
+from ccgctx.words.protocol import Arrays, Course, Lesson, WordDraw
+from ccgctx.words.published import _gamma
+
+CONCENTRATION = 10_000
+SMOOTHING = 0.1
+_BLOCK_WORDS = 2_048
+
+
+class _Prior:
+    """Pseudo-counts: `listed` for each entry; `base + frequency * slope` for an open word."""
+
+    def __init__(self, vocabulary: Vocabulary, log_pcat: NDArray[np.float64]) -> None:
+        listed, tag_count = vocabulary.listed, len(vocabulary.tags)
+        entries = vocabulary.entry
+        # Another casing of a listed word is that word.
+        self.canonical = np.where(entries == UNKNOWN, np.arange(len(entries)), entries).astype(
+            np.int32
+        )
+        frequency = np.bincount(self.canonical, vocabulary.frequency, len(entries))
+        self.open_words = np.flatnonzero(entries == UNKNOWN).astype(np.int32)
+        self.frequency = frequency.astype(np.float32)
+        mass = (frequency[listed.row] + SMOOTHING) / listed.sizes[listed.row] + SMOOTHING
+        share = np.exp(log_pcat - log_pcat.max())
+        share *= np.bincount(listed.column, minlength=tag_count)
+        share /= share.sum()
+        open_mass = SMOOTHING * len(self.open_words) + frequency[self.open_words].sum() * share
+        scale = CONCENTRATION / (np.bincount(listed.column, mass, tag_count) + open_mass)
+        self.listed = listed.with_values(mass * scale[listed.column])
+        self.base = (SMOOTHING * scale).astype(np.float32)
+        self.slope = (share * scale).astype(np.float32)
+
+
+class _Lookup(NamedTuple):
+    """Where some tokens' rows come from: the listed words' entries, then the open words."""
+
+    token_row: NDArray[np.int32]
+    listed_start: NDArray[np.int64]
+    listed_entries: NDArray[np.int64]
+    open_words: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, listed: Rows, token_word: NDArray[np.int32]) -> _Lookup:
+        # As unsigned numbers, the dictionary's words come first and UNKNOWN last.
+        unsigned, token_row = np.unique(token_word.view(np.uint32), return_inverse=True)
+        words = unsigned.view(np.int32)
+        known = np.count_nonzero(unsigned < np.count_nonzero(listed.sizes))
+        return cls(token_row.astype(np.int32), *locate(listed.start, words[:known]), words[known:])
+
+    def weights(
+        self, listed: Rows, open_tags: NDArray[np.int32], open_rows: NDArray[np.float32]
+    ) -> WordWeights:
+        open_start = self.listed_start[-1] + len(open_tags) * np.arange(1, len(open_rows) + 1)
+        return WordWeights(
+            self.token_row,
+            np.concatenate([self.listed_start, open_start]),
+            np.concatenate(
+                [listed.column[self.listed_entries], np.tile(open_tags, len(open_rows))]
+            ),
+            np.concatenate([listed.value[self.listed_entries], open_rows.ravel()]),
+        )
+
+
+class PublishedWords:
+    """The posterior mean, given how often each word took each supertag."""
+
+    def __init__(self, vocabulary: Vocabulary, learned: Rows, arrays: Mapping[str, Any]) -> None:
+        self.arrays = dict(arrays)
+        self._vocabulary, tag_count = vocabulary, len(vocabulary.tags)
+        require(arrays["log_pcat"], np.float64, (tag_count,), high=0)
+        self._prior = prior = _Prior(vocabulary, arrays["log_pcat"])
+        words = prior.canonical[learned.row]
+        self._counts = Rows.tally(words, learned.column, learned.value, len(learned))
+        self._totals = CONCENTRATION + np.bincount(learned.column, learned.value, tag_count)
+        listed = prior.listed
+        seen = listed.count(words, learned.column, learned.value)
+        self._listed = listed.with_values((listed.value + seen) / self._totals[listed.column])
+
+    def weigh(self, text: Text) -> WordWeights:
+        entries = self._vocabulary.entries(text.words)
+        words = np.where(entries == UNKNOWN, self._vocabulary.numbers(text.words), entries)
+        return self.weigh_lookup(_Lookup.of(self._listed, words[text.token_word]))
+
+    def distributions(self, words: Sequence[str]) -> Rows:
+        rows = self.weigh(Text.of([words])).by_token()
+        tag_frequency = self._totals - CONCENTRATION + SMOOTHING
+        return rows.with_values(rows.value * tag_frequency[rows.column]).normalised()
+
+    def weigh_lookup(self, lookup: _Lookup) -> WordWeights:
+        prior, words = self._prior, lookup.open_words
+        frequency = np.where(words == UNKNOWN, 0, prior.frequency[words])
+        rows = self._counts.take(words).dense(len(prior.base))
+        rows += prior.base + frequency[:, None] * prior.slope
+        rows /= self._totals.astype(np.float32)
+        return lookup.weights(self._listed, np.arange(len(prior.base), dtype=np.int32), rows)
+
+
+class PublishedLearner:
+    """Draws the word distributions afresh in every sweep, so it keeps no state."""
+
+    def __init__(self, course: Course) -> None:
+        self._course = course
+        nothing = Rows.tally([], [], [], len(course.vocabulary.words))
+        self._mean = self.finish({}, nothing)
+        self._prior = prior = self._mean._prior
+        self._token_word = prior.canonical[course.text.token_word]
+        self._lookups = [_Lookup.of(prior.listed, self._token_word[part]) for part in course.parts]
+        open_tokens = np.flatnonzero(prior.listed.sizes[self._token_word] == 0)
+        self._open_tokens = open_tokens[np.argsort(self._token_word[open_tokens], kind="stable")]
+
+    def learn(self, state: Arrays, lesson: Lesson) -> Arrays:
+        return state
+
+    def draw(self, state: Arrays, lesson: Lesson | None, live: NDArray[np.bool_]) -> WordDraw:
+        log_factor = np.zeros(len(live))
+        if lesson is None:
+            return WordDraw(log_factor, lambda part: self._mean.weigh_lookup(self._lookups[part]))
+        prior, listed, rng = self._prior, self._prior.listed, lesson.rng
+        # A supertag that no tree can reach in this sweep needs no draw.
+        tags = np.flatnonzero(live).astype(np.int32)
+        tokens = self._open_tokens[lesson.supertags[self._open_tokens] != UNKNOWN]
+        tokens = tokens[live[lesson.supertags[tokens]]]
+        seen_start = offsets(np.bincount(self._token_word[tokens], minlength=len(listed)))
+        seen_column = (np.cumsum(live, dtype=np.int32) - 1)[lesson.supertags[tokens]]
+        key, base, slope = int(rng.integers(2**63)), prior.base[tags], prior.slope[tags]
+
+        def open_rows(words: NDArray[np.int32]) -> NDArray[np.float32]:
+            return _gamma.draw_rows(
+                key, words, prior.frequency, base, slope, seen_start, seen_column
+            )
+
+        open_totals = self._course.map(
+            lambda first: open_rows(prior.open_words[first : first + _BLOCK_WORDS]).sum(axis=0),
+            range(0, len(prior.open_words), _BLOCK_WORDS),
+        )
+        counts = listed.count(self._token_word, lesson.supertags)
+        drawn = listed.with_values(rng.standard_gamma(listed.value + counts))
+        totals = np.bincount(listed.column, drawn.value, len(live))[tags] + sum(open_totals)
+        log_factor[tags] = -np.log(totals)
+
+        def weigh(part: int) -> WordWeights:
+            lookup = self._lookups[part]
+            return lookup.weights(drawn, tags, open_rows(lookup.open_words))
+
+        return WordDraw(log_factor, weigh)
+
+    def finish(self, state: Arrays, learned: Rows) -> PublishedWords:
+        course = self._course
+        return PublishedWords(
+            course.vocabulary, learned, {"log_pcat": course.log_pcat[: len(course.vocabulary.tags)]}
+        )
