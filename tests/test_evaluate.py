@@ -27,6 +27,8 @@ def test_the_figures():
             "dependency_accuracy": 100 * 14 / 16,
             "dependency_accuracy_no_punctuation": 100 * 13 / 14,
             "supertag_accuracy": 100 * 15 / 16,
+            "labelled_accuracy": 100 * 13 / 14,
+            "root_accuracy": None,
             "coverage": 50,
             "sentences": 2,
             "tokens": 16,
@@ -141,3 +143,13 @@ def test_the_full_report(run_score, tmp_path):
     assert "Supertag accuracy -50.00" in report
     figures = json.loads(run_score(*files, *options, "--json").stdout)
     assert figures["comparison"]["supertag_accuracy"]["difference"] == -50
+
+
+def test_labelled_accuracy_needs_head_and_supertag_and_roots_count_sentences():
+    root, other = parse_category("S"), parse_category("NP")
+    gold = [replace(each, root=root) for each in GOLD]
+    wrong_tag = sentence("Owls hunt ( .", r"N S\NP , ,", [2, 0, 2, 2], root=other)
+    scores = score(gold, [wrong_tag, gold[1]])
+    assert scores.dependency_accuracy == 100
+    assert (scores.labelled_accuracy, scores.root_accuracy) == (100 * 13 / 14, 50)
+    assert scores.intervals()["root_accuracy"] == (0, 100)

@@ -23,7 +23,13 @@ from ccgctx.text.sentence import Annotated, Sentence
 if TYPE_CHECKING:
     from ccgctx.parser import Parser
 
-ACCURACIES = ("dependency_accuracy", "dependency_accuracy_no_punctuation", "supertag_accuracy")
+TOKEN_ACCURACIES = (
+    "dependency_accuracy",
+    "dependency_accuracy_no_punctuation",
+    "supertag_accuracy",
+    "labelled_accuracy",
+)
+ACCURACIES = (*TOKEN_ACCURACIES, "root_accuracy")
 LENGTH_BANDS = (10, 20, 30, 40)
 RESAMPLES = 2_000
 
@@ -70,6 +76,16 @@ class Scores:
     @property
     def supertag_accuracy(self) -> float | None:
         return self._accuracy("supertag_accuracy")
+
+    @property
+    def labelled_accuracy(self) -> float | None:
+        """The share of tokens, without punctuation, whose head and supertag are both right."""
+        return self._accuracy("labelled_accuracy")
+
+    @property
+    def root_accuracy(self) -> float | None:
+        """The share of sentences whose root has the right category."""
+        return self._accuracy("root_accuracy")
 
     @property
     def coverage(self) -> float:
@@ -134,7 +150,7 @@ class Scores:
     def by_sentence(self, name: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """For one of `ACCURACIES`, each sentence's right tokens and counted tokens."""
         right, counted = self._marks[name]
-        starts = np.cumsum([0] + [len(gold.words) for gold, _ in self.pairs[:-1]])
+        starts = self._starts
         return (
             np.add.reduceat((right & counted).astype(np.float64), starts),
             np.add.reduceat(counted.astype(np.float64), starts),
@@ -142,6 +158,10 @@ class Scores:
 
     def _words(self) -> Iterator[str]:
         return itertools.chain.from_iterable(gold.words for gold, _ in self.pairs)
+
+    @cached_property
+    def _starts(self) -> NDArray[np.int_]:
+        return np.cumsum([0] + [len(gold.words) for gold, _ in self.pairs[:-1]])
 
     @cached_property
     def _lengths_by_token(self) -> NDArray[np.int_]:
@@ -159,6 +179,16 @@ class Scores:
             marks["dependency_accuracy_no_punctuation"] = heads, is_word
         if (supertags := self._matches("supertags")) is not None:
             marks["supertag_accuracy"] = supertags, everything
+        if heads is not None and supertags is not None:
+            marks["labelled_accuracy"] = heads & supertags, is_word
+        if all(gold.root and (found is None or found.root) for gold, found in self.pairs):
+            # A sentence's first token stands for it.
+            right, first = np.zeros((2, self.tokens), np.bool_)
+            first[self._starts] = True
+            right[self._starts] = [
+                found is not None and found.root is gold.root for gold, found in self.pairs
+            ]
+            marks["root_accuracy"] = right, first
         return marks
 
     def _matches(self, layer: str) -> NDArray[np.bool_] | None:
@@ -183,7 +213,7 @@ class Scores:
     ) -> dict[str, dict[str, float | None]]:
         return {
             label: {"tokens": int(chosen.sum())}
-            | {name: self._accuracy(name, chosen) for name in ACCURACIES}
+            | {name: self._accuracy(name, chosen) for name in TOKEN_ACCURACIES}
             for label, chosen in groups.items()
             if chosen.any()
         }

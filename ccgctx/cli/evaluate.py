@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ccgctx.analysis.evaluation import ACCURACIES, compare
+from ccgctx.analysis.evaluation import TOKEN_ACCURACIES, compare
 from ccgctx.analysis.evaluation import evaluate as evaluate_parser
 from ccgctx.analysis.evaluation import score as score_output
 from ccgctx.cli.common import encoding_option, threads_option
@@ -16,6 +16,8 @@ _LABELS = {
     "dependency_accuracy": "Dependency accuracy",
     "dependency_accuracy_no_punctuation": "  without punctuation",
     "supertag_accuracy": "Supertag accuracy",
+    "labelled_accuracy": "Labelled accuracy",
+    "root_accuracy": "Root accuracy",
     "coverage": "Coverage",
 }
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -103,10 +105,10 @@ def format_figures(figures: dict[str, Any]) -> str:
         lines.append(f"{label:<22}{_percent(figures[name]):>8}{spread}")
     for key, title in (("by_length", "Length"), ("by_word", "Words")):
         if figures.get(key):
-            lines.append(f"\n{title:<9}   Tokens      Heads  No punct.  Supertags")
+            lines.append(f"\n{title:<9}   Tokens      Heads  No punct.  Supertags   Labelled")
             lines += [
                 f"{label:<9}{row['tokens']:>9,}"
-                + "".join(f"{_percent(row[name]):>11}" for name in ACCURACIES)
+                + "".join(f"{_percent(row[name]):>11}" for name in TOKEN_ACCURACIES)
                 for label, row in figures[key].items()
             ]
     if figures.get("confusions"):

@@ -12,11 +12,15 @@ METRICS = (
     "dependency_accuracy_no_punctuation",
     "dependency_accuracy",
     "supertag_accuracy",
+    "labelled_accuracy",
+    "root_accuracy",
     "coverage",
 )
 _TITLES = {
     "dependency_accuracy_no_punctuation": "Dependency accuracy without punctuation (%)",
     "dependency_accuracy": "Dependency accuracy on all tokens (%)",
+    "labelled_accuracy": "Labelled accuracy: head and supertag, without punctuation (%)",
+    "root_accuracy": "Root accuracy (%)",
 }
 
 
@@ -38,7 +42,7 @@ class Results:
         return Estimate.of(scores[metric] for scores in self.runs[setting].values())
 
     def markdown(self) -> str:
-        """The paper's table, without punctuation and with it."""
+        """The paper's table, without punctuation and with it; then labelled and root accuracy."""
         seeds = len(next(iter(self.runs.values())))
         spread = "One seed" if seeds == 1 else f"Mean of {seeds} seeds ± 95% interval"
         blocks = []

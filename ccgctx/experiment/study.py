@@ -45,7 +45,9 @@ def run_experiment(
     dictionaries = {size: extract_dictionary(splits.source, size) for size in _sizes(splits, sizes)}
     settings = list(itertools.starmap(Setting, itertools.product(presets, contexts, dictionaries)))
     # Without their file names, so that moving the data does not discard finished cells.
-    test = [Sentence(gold.words, gold.supertags, gold.heads) for gold in splits.test]
+    test = [
+        Sentence(gold.words, gold.supertags, gold.heads, root=gold.root) for gold in splits.test
+    ]
     cells = {
         _cell_name(setting, seed): {
             "dictionary": dictionaries[setting.size],

@@ -23,6 +23,7 @@ class Sentence:
     rank: int = 1
     path: str | None = field(default=None, compare=False)
     line: int | None = field(default=None, compare=False)
+    root: Category | None = None
 
     @classmethod
     def of(cls, source: Annotated, path: str | None = None) -> Sentence:
@@ -32,9 +33,8 @@ class Sentence:
         if isinstance(source, Derivation):
             source = Analysis(source)
         words, supertags, heads = source.derivation.columns()
-        return cls(
-            words, supertags, heads, source.id, source.fallback, source.rank, path, source.line
-        )
+        place = source.id, source.fallback, source.rank, path, source.line
+        return cls(words, supertags, heads, *place, source.derivation.category)
 
 
 Annotated = Sentence | Analysis | Derivation
