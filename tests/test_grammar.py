@@ -11,6 +11,7 @@ from ccgctx import Dictionary, InputError, parse_category
 from ccgctx.grammar.category import CONJ, NP, Functor, N, unifies
 from ccgctx.grammar.closure import derive
 from ccgctx.grammar.combinability import combinability
+from ccgctx.grammar.combinators import COORDINATION
 from ccgctx.grammar.rules import COMBINATORS, RuleSet
 from ccgctx.grammar.tables import Tables
 from ccgctx.learn.category_prior import log_category_prior
@@ -75,7 +76,7 @@ def test_closure_matches_trying_every_pair(tags):
                 (parent, left, right)
                 for left, right in product(known, repeat=2)
                 for rule, parent in PAPER.binary_steps(left, right)
-                if rule != "coordination" or right in coordinated
+                if rule is not COORDINATION or right in coordinated
             }
             if known >= (grown := known.union(*instances)):
                 return known, instances

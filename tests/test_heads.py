@@ -28,7 +28,8 @@ from ccgctx.grammar.heads import explain
     ],
 )
 def test_the_head_rule(categories, rule, head):
-    assert explain(*map(parse_category, categories.split())) == (rule, head)
+    step = explain(*map(parse_category, categories.split()))
+    assert (step.rule.label, step.head) == (rule, head)
 
 
 def test_equivalent_derivations_give_the_same_dependencies():

@@ -96,7 +96,7 @@ def format_jsonl(analysis: Analysis) -> str:
             heads.append(0)
             continue
         if len(node.children) == 1:
-            rule = node.rule
+            rule = node.built_by
         else:
             left, right = node.children
             rule, head_side = explain(node.category, left.category, right.category)
@@ -104,7 +104,7 @@ def format_jsonl(analysis: Analysis) -> str:
             heads[dependent] = open_heads[-1] + 1
             starts.pop()
         branches.append(
-            f'{{"category": {_quoted(node.category)}, "rule": "{rule}", '
+            f'{{"category": {_quoted(node.category)}, "rule": "{rule.label}", '
             f'"start": {starts[-1]}, "end": {len(words)}}}'
         )
     score = analysis.score

@@ -9,6 +9,7 @@ from ccgctx._util.files import Lines
 from ccgctx._util.limits import MAX_CATEGORY_CHARACTERS, MAX_DERIVATION_DEPTH
 from ccgctx.formats.header import Header, format_header, parse_header
 from ccgctx.grammar.category import MARK_NAMES, Atom, Category, Functor, parse_category
+from ccgctx.grammar.combinators import Combinator
 from ccgctx.grammar.derivation import TOO_DEEP, Derivation
 from ccgctx.text.analysis import Analysis
 
@@ -199,9 +200,9 @@ def format_prolog(analysis: Analysis) -> str:
             parts.append(")")
             indent = indent[:-1]
         elif node.children:
-            rule = node.rule
-            parts.append(f"{indent}{rule}({_term(node.category)}")
-            if rule in ("lx", "conj"):
+            rule = node.built_by
+            parts.append(f"{indent}{rule.label}({_term(node.category)}")
+            if rule.combinator in (Combinator.TYPE_CHANGING, Combinator.COORDINATION):
                 parts.append(f", {_term(node.children[-1].category)}")
             indent += " "
             pending.append(None)

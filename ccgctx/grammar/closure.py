@@ -5,8 +5,8 @@ from collections.abc import Iterable, Iterator
 
 from ccgctx._util.limits import MAX_CATEGORY_CHARACTERS, MAX_CATEGORY_DEPTH
 from ccgctx.grammar.category import CONJ, FORWARD, Category, Functor, unifies
-from ccgctx.grammar.combinators import peel
-from ccgctx.grammar.rules import COMBINATORS, RuleSet
+from ccgctx.grammar.combinators import Combinator, peel
+from ccgctx.grammar.rules import RuleSet
 
 Instance = tuple[Category, ...]
 """A parent, then its one or two children."""
@@ -35,7 +35,7 @@ class _Closure:
         self.instances: set[Instance] = set()
         self.known = set(tags)
         self.agenda = sorted(self.known)
-        self.degrees = {COMBINATORS[name][1] for name in rules.names & COMBINATORS.keys()}
+        self.degrees = {rule.degree for rule in rules.binary}
         self.arguments: defaultdict[Category, set[Category]] = defaultdict(set)
         for category in self.known:
             while isinstance(category, Functor):
@@ -59,10 +59,10 @@ class _Closure:
 
     def join(self, left: Category, right: Category, *, coordinate: bool = False) -> None:
         for rule, parent in self.rules.binary_steps(left, right):
-            if rule == "coordination" and not coordinate:
+            if rule.combinator is Combinator.COORDINATION and not coordinate:
                 continue
-            if "composition" not in rule or self._is_worth_composing(
-                parent, *((left, right) if rule.startswith("forward") else (right, left))
+            if rule.combinator is not Combinator.COMPOSITION or self._is_worth_composing(
+                parent, *((left, right) if rule.direction == FORWARD else (right, left))
             ):
                 self._add(parent, left, right)
 

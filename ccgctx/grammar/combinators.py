@@ -1,6 +1,146 @@
-"""Application and composition."""
+"""The rules of CCG, as objects that know what they are and what they build."""
 
-from ccgctx.grammar.category import Category, Functor, unifies
+from __future__ import annotations
+
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property
+
+from ccgctx.grammar.category import BACKWARD, CONJ, FORWARD, Category, Functor, unifies
+
+
+class Combinator(Enum):
+    WORD = auto()
+    APPLICATION = auto()
+    COMPOSITION = auto()
+    TYPE_RAISING = auto()
+    TYPE_CHANGING = auto()
+    PUNCTUATION = auto()
+    COORDINATION = auto()
+    MERGE = auto()
+    OTHER = auto()
+    """Two children that no rule of CCG joins, as treebanks and fallbacks have them."""
+
+
+@dataclass(frozen=True)
+class Rule:
+    """One way to build a node of a derivation."""
+
+    combinator: Combinator
+    direction: str = ""
+    r"""`FORWARD` if the functor or the punctuation mark is on the left, `BACKWARD` if it is on the
+    right. Type-raising is `FORWARD` to `T/(T\X)`. Other rules have no direction."""
+    degree: int = 0
+    """How many arguments composition passes on to its result."""
+    is_crossed: bool = False
+    """Whether the innermost of those lies against the rule's direction."""
+
+    @cached_property
+    def label(self) -> str:
+        """What JSON, Prolog and `Derivation.rule` call it, such as `fa` or `gbxc`."""
+        is_forward = self.direction == FORWARD
+        return _LABELS[self.combinator].format(
+            way="f" if is_forward else "b",
+            side="l" if is_forward else "r",
+            general="g" if self.degree > 1 else "",
+            crossed="x" if self.is_crossed else "",
+        )
+
+    @cached_property
+    def symbol(self) -> str:
+        """What a drawn derivation writes beside its line, such as `>` or `<Bx`."""
+        return _SYMBOLS[self.combinator].format(
+            way=">" if self.direction == FORWARD else "<",
+            general="n" if self.degree > 1 else "",
+            crossed="x" if self.is_crossed else "",
+        )
+
+    @property
+    def functor_side(self) -> int:
+        """0 if the functor or the punctuation mark is the left child, 1 if it is the right."""
+        return int(self.direction == BACKWARD)
+
+    def combine(
+        self, left: Category, right: Category, *, pass_features: bool = False
+    ) -> Category | None:
+        """The parent that this rule gives two neighbours, if it joins them.
+
+        With `pass_features`, a modifier or a type-raised functor takes its result's features from
+        its argument; otherwise the result keeps the functor's.
+        """
+        functor, other = (right, left) if self.direction == BACKWARD else (left, right)
+        match self.combinator:
+            case Combinator.APPLICATION | Combinator.COMPOSITION:
+                return self._compose(functor, other, pass_features)
+            case Combinator.PUNCTUATION if functor.is_punctuation:
+                return other
+            case Combinator.COORDINATION if left is CONJ:
+                return Functor(right, BACKWARD, right)
+            case Combinator.MERGE if left is right:
+                return left
+        return None
+
+    def _compose(self, functor: Category, other: Category, pass_features: bool) -> Category | None:
+        if not isinstance(functor, Functor) or functor.slash != self.direction:
+            return None
+        peeled = peel(other, self.degree)
+        if peeled is None or not unifies(functor.argument, peeled[0]):
+            return None
+        core, layers = peeled
+        if layers and self.is_crossed == (layers[-1].slash == self.direction):
+            return None
+        result = functor.result
+        if pass_features and result is result.bare:
+            if result is functor.argument:
+                result = core
+            elif functor.is_type_raised and isinstance(core, Functor):
+                result = core.result
+        for layer in reversed(layers):
+            result = Functor(result, layer.slash, layer.argument)
+        return result
+
+
+_LABELS = {
+    Combinator.WORD: "lex",
+    Combinator.APPLICATION: "{way}a",
+    Combinator.COMPOSITION: "{general}{way}{crossed}c",
+    Combinator.TYPE_RAISING: "tr",
+    Combinator.TYPE_CHANGING: "lx",
+    Combinator.PUNCTUATION: "{side}p",
+    Combinator.COORDINATION: "conj",
+    Combinator.MERGE: "merge",
+    Combinator.OTHER: "other",
+}
+_SYMBOLS = {
+    Combinator.WORD: "",
+    Combinator.APPLICATION: "{way}",
+    Combinator.COMPOSITION: "{way}B{general}{crossed}",
+    Combinator.TYPE_RAISING: "T",
+    Combinator.TYPE_CHANGING: "U",
+    Combinator.PUNCTUATION: "P",
+    Combinator.COORDINATION: "&",
+    Combinator.MERGE: "M",
+    Combinator.OTHER: "?",
+}
+
+WORD = Rule(Combinator.WORD)
+TYPE_CHANGING = Rule(Combinator.TYPE_CHANGING)
+LEFT_PUNCTUATION = Rule(Combinator.PUNCTUATION, FORWARD)
+RIGHT_PUNCTUATION = Rule(Combinator.PUNCTUATION, BACKWARD)
+COORDINATION = Rule(Combinator.COORDINATION)
+MERGE = Rule(Combinator.MERGE)
+OTHER = Rule(Combinator.OTHER)
+
+
+def functor_rules(max_degree: int) -> list[Rule]:
+    """Application, then composition of each degree in turn, forward before backward."""
+    directions = (FORWARD, BACKWARD)
+    return [Rule(Combinator.APPLICATION, direction) for direction in directions] + [
+        Rule(Combinator.COMPOSITION, direction, degree, is_crossed)
+        for degree in range(1, max_degree + 1)
+        for direction in directions
+        for is_crossed in (False, True)
+    ]
 
 
 def peel(category: Category, degree: int) -> tuple[Category, list[Functor]] | None:
@@ -12,34 +152,3 @@ def peel(category: Category, degree: int) -> tuple[Category, list[Functor]] | No
         layers.append(category)
         category = category.result
     return category, layers
-
-
-def compose(
-    functor: Category, slash: str, other: Category, degree: int, *, pass_features: bool = False
-) -> Category | None:
-    """What `functor`, seeking along `slash`, makes of `other`. Degree 0 is application.
-
-    With `pass_features`, a modifier or a type-raised functor takes its result's features from
-    `other`; otherwise the result keeps the functor's.
-    """
-    if not isinstance(functor, Functor) or functor.slash != slash:
-        return None
-    peeled = peel(other, degree)
-    if peeled is None or not unifies(functor.argument, peeled[0]):
-        return None
-    core, layers = peeled
-    result = functor.result
-    if pass_features and result is result.bare:
-        if result is functor.argument:
-            result = core
-        elif functor.is_type_raised and isinstance(core, Functor):
-            result = core.result
-    for layer in reversed(layers):
-        result = Functor(result, layer.slash, layer.argument)
-    return result
-
-
-def is_crossed(slash: str, other: Category, degree: int) -> bool:
-    """Whether composing into `other` passes on an argument that lies the opposite way."""
-    peeled = peel(other, degree)
-    return peeled is not None and bool(peeled[1]) and peeled[1][-1].slash != slash

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ccgctx._util.limits import MAX_DERIVATION_DEPTH
-from ccgctx.grammar.category import Category, Functor, unifies
+from ccgctx.grammar.category import Category
+from ccgctx.grammar.combinators import WORD, Rule
 from ccgctx.grammar.drawing import html
 from ccgctx.grammar.drawing.text import draw_text
-from ccgctx.grammar.heads import explain
+from ccgctx.grammar.heads import explain, explain_unary
 
 if TYPE_CHECKING:
     import nltk
@@ -82,14 +82,17 @@ class Derivation:
         return words, supertags, heads
 
     @property
-    def rule(self) -> str:
-        """`lex` for a leaf; `tr` (type-raising) or `lx` for one child; else as `heads.Step`."""
+    def built_by(self) -> Rule:
+        """The rule that built this node, as its own and its children's categories show it."""
         if len(self.children) == 2:
             left, right = self.children
             return explain(self.category, left.category, right.category).rule
-        if not self.children:
-            return "lex"
-        return "tr" if _raises(self.category, self.children[0].category) else "lx"
+        return explain_unary(self.category, self.children[0].category) if self.children else WORD
+
+    @property
+    def rule(self) -> str:
+        """That rule's label, such as `fa`; `lex` for a leaf."""
+        return self.built_by.label
 
     def to_nltk(self) -> nltk.Tree:
         """An `nltk.Tree` whose labels are the categories' text and whose leaves are the words."""
@@ -132,16 +135,6 @@ class Derivation:
 
     def __repr__(self) -> str:
         return f"<Derivation {self.category}: {' '.join(self.words())}>"
-
-
-@lru_cache(maxsize=4096)
-def _raises(parent: Category, child: Category) -> bool:
-    return (
-        isinstance(parent, Functor)
-        and isinstance(parent.argument, Functor)
-        and parent.is_type_raised
-        and unifies(parent.argument.argument, child)
-    )
 
 
 def _unflatten(flat: Sequence[tuple[Category, int, str]]) -> Derivation:

@@ -1,41 +1,55 @@
-"""The head rule: what a binary node's three categories say about how it was built."""
+"""What a node's categories say about the rule that built it, and about its head."""
 
 from functools import lru_cache
 from typing import NamedTuple
 
-from ccgctx.grammar.category import BACKWARD, CONJ, FORWARD, Category, unifies
-from ccgctx.grammar.combinators import compose, is_crossed
+from ccgctx.grammar.category import CONJ, Category, Functor, unifies
+from ccgctx.grammar.combinators import (
+    COORDINATION,
+    LEFT_PUNCTUATION,
+    MERGE,
+    OTHER,
+    RIGHT_PUNCTUATION,
+    TYPE_CHANGING,
+    Combinator,
+    Rule,
+    functor_rules,
+)
 
-MAX_DEGREE = 3
+_FUNCTOR_RULES = functor_rules(max_degree=3)
 
 
 class Step(NamedTuple):
-    rule: str
-    """`fa`, `ba` (application); `fc`, `bc`, `fxc`, `bxc` (composition, `x` if crossed), with `g`
-    before them past degree 1; `lp`, `rp` (punctuation); `conj`; `merge`; or `other`."""
+    rule: Rule
     head: int
     """0 if the left child is the head, 1 if the right is."""
 
 
 @lru_cache(maxsize=262_144)
 def explain(parent: Category, left: Category, right: Category) -> Step:
-    """Name the rule and the head, whichever tool built the node."""
+    """The rule and the head of a binary node, whichever tool built it."""
     if right.is_punctuation:
-        return Step("rp", 0)
+        return Step(RIGHT_PUNCTUATION, 0)
     if left.is_punctuation or left is CONJ:
-        return Step("lp", 1) if unifies(parent, right) else Step("conj", 0)
-    for degree in range(MAX_DEGREE + 1):
-        for side, slash, functor, other in ((0, FORWARD, left, right), (1, BACKWARD, right, left)):
-            result = compose(functor, slash, other, degree)
-            if result is not None and unifies(result, parent):
-                yields_head = functor.is_modifier or functor.is_type_raised
-                return Step(_rule_name(slash, other, degree), 1 - side if yields_head else side)
+        return Step(LEFT_PUNCTUATION, 1) if unifies(parent, right) else Step(COORDINATION, 0)
+    for rule in _FUNCTOR_RULES:
+        result = rule.combine(left, right)
+        if result is not None and unifies(result, parent):
+            side = rule.functor_side
+            functor = (left, right)[side]
+            return Step(rule, 1 - side if functor.is_modifier or functor.is_type_raised else side)
     is_merge = unifies(parent, left) and unifies(parent, right)
-    return Step("merge" if is_merge else "other", int(unifies(parent, right)))
+    return Step(MERGE if is_merge else OTHER, int(unifies(parent, right)))
 
 
-def _rule_name(slash: str, other: Category, degree: int) -> str:
-    direction = "f" if slash == FORWARD else "b"
-    if degree == 0:
-        return f"{direction}a"
-    return f"{'g' * (degree > 1)}{direction}{'x' * is_crossed(slash, other, degree)}c"
+@lru_cache(maxsize=4_096)
+def explain_unary(parent: Category, child: Category) -> Rule:
+    """The rule of a node with one child: type-raising, or any other change of type."""
+    if (
+        isinstance(parent, Functor)
+        and isinstance(parent.argument, Functor)
+        and parent.is_type_raised
+        and unifies(parent.argument.argument, child)
+    ):
+        return Rule(Combinator.TYPE_RAISING, parent.slash)
+    return TYPE_CHANGING

@@ -8,38 +8,46 @@ from pathlib import Path
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath, read_lines
-from ccgctx.grammar.category import (
-    BACKWARD,
-    CONJ,
-    FORWARD,
-    Category,
-    Functor,
-    parse_category,
-    unifies,
+from ccgctx.grammar.category import FORWARD, Category, parse_category, unifies
+from ccgctx.grammar.combinators import (
+    COORDINATION,
+    LEFT_PUNCTUATION,
+    MERGE,
+    RIGHT_PUNCTUATION,
+    Rule,
+    functor_rules,
 )
-from ccgctx.grammar.combinators import compose, is_crossed
 
-COMBINATORS = {
-    f"{direction}-{kind}": (slash, degree, crossed)
-    for direction, slash in (("forward", FORWARD), ("backward", BACKWARD))
-    for kind, degree, crossed in (
-        ("application", 0, False),
-        ("composition", 1, False),
-        ("crossed-composition", 1, True),
-        ("composition-2", 2, False),
-        ("crossed-composition-2", 2, True),
-    )
+
+def _line(rule: Rule) -> str:
+    """How a rule file asks for application or composition, as in `forward-composition-2`."""
+    direction = "forward" if rule.direction == FORWARD else "backward"
+    crossed = "crossed-" if rule.is_crossed else ""
+    degree = f"-{rule.degree}" if rule.degree > 1 else ""
+    return f"{direction}-{crossed}{rule.combinator.name.lower()}{degree}"
+
+
+COMBINATORS = {_line(rule): rule for rule in functor_rules(max_degree=2)}
+_BINARY_LINES: dict[str, tuple[Rule, ...]] = {
+    **{line: (rule,) for line, rule in COMBINATORS.items()},
+    "punctuation": (RIGHT_PUNCTUATION, LEFT_PUNCTUATION),
+    "merge": (MERGE,),
+    "coordination": (COORDINATION,),
 }
-_OTHER_NAMES = ("punctuation", "merge", "coordination", "pass-features", "unify-unary")
+_PASS_FEATURES, _UNIFY_UNARY = "pass-features", "unify-unary"
+_LINES = (*_BINARY_LINES, _PASS_FEATURES, _UNIFY_UNARY)
 _BUNDLED = Path(__file__).parent / "rule_sets"
 
 
 @dataclass(frozen=True)
 class RuleSet:
-    """Named binary rules and switches, and unary rules as (child, parent) pairs."""
+    """The rules of a grammar, and how they treat features."""
 
-    names: frozenset[str]
+    binary: tuple[Rule, ...]
     unary: tuple[tuple[Category, Category], ...]
+    """Pairs of a child and its parent."""
+    pass_features: bool
+    unify_unary: bool
 
     @classmethod
     def load(cls, name_or_path: StrPath, encoding: str = "utf-8") -> RuleSet:
@@ -65,42 +73,36 @@ class RuleSet:
             try:
                 if arrow:
                     unary[parse_category(child), parse_category(parent)] = None
-                elif rule in COMBINATORS or rule in _OTHER_NAMES:
+                elif rule in _LINES:
                     names.add(rule)
                 elif rule:
-                    known = ", ".join([*COMBINATORS, *_OTHER_NAMES])
+                    known = ", ".join(_LINES)
                     raise InputError(f"'{rule}' is neither CHILD -> PARENT nor one of: {known}")
             except InputError as error:
                 raise InputError(error.reason, path, number) from error
-        return cls(frozenset(names), tuple(unary))
+        binary = [rule for name, rules in _BINARY_LINES.items() if name in names for rule in rules]
+        return cls(tuple(binary), tuple(unary), _PASS_FEATURES in names, _UNIFY_UNARY in names)
 
     def lines(self) -> list[str]:
-        return sorted(self.names) + [f"{child} -> {parent}" for child, parent in self.unary]
+        """A rule file that gives this set."""
+        names = [name for name, rules in _BINARY_LINES.items() if rules[0] in self.binary]
+        if self.pass_features:
+            names.append(_PASS_FEATURES)
+        if self.unify_unary:
+            names.append(_UNIFY_UNARY)
+        return sorted(names) + [f"{child} -> {parent}" for child, parent in self.unary]
 
     def unary_parents(self, child: Category) -> Iterator[Category]:
-        unify = "unify-unary" in self.names
         for pattern, parent in self.unary:
-            if parent is not child and (pattern is child or (unify and unifies(pattern, child))):
+            matches = unifies(pattern, child) if self.unify_unary else pattern is child
+            if matches and parent is not child:
                 yield parent
 
-    def binary_steps(self, left: Category, right: Category) -> Iterator[tuple[str, Category]]:
+    def binary_steps(self, left: Category, right: Category) -> Iterator[tuple[Rule, Category]]:
         """Each rule that joins the two, with the parent that it gives."""
-        if "punctuation" in self.names:
-            if right.is_punctuation:
-                yield "punctuation", left
-            if left.is_punctuation:
-                yield "punctuation", right
-        if "merge" in self.names and left is right:
-            yield "merge", left
-        if "coordination" in self.names and left is CONJ:
-            yield "coordination", Functor(right, BACKWARD, right)
-        pass_features = "pass-features" in self.names
-        for name in self.names & COMBINATORS.keys():
-            slash, degree, crossed = COMBINATORS[name]
-            functor, other = (left, right) if slash == FORWARD else (right, left)
-            parent = compose(functor, slash, other, degree, pass_features=pass_features)
-            if parent is not None and is_crossed(slash, other, degree) == crossed:
-                yield name, parent
+        for rule in self.binary:
+            if parent := rule.combine(left, right, pass_features=self.pass_features):
+                yield rule, parent
 
     def licenses(self, parent: Category, *children: Category) -> bool:
         """Whether some rule builds `parent`, up to features, from one or two children."""

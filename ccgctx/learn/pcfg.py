@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from ccgctx.chart.counts import Counts
 from ccgctx.chart.weights import Weights
+from ccgctx.grammar.combinators import Combinator
 from ccgctx.grammar.heads import explain
 from ccgctx.grammar.tables import NO_CHILD, Tables
 from ccgctx.learn.dirichlet import Dirichlets
@@ -68,9 +69,9 @@ class RulePrior:
 def _shifts_heads(tables: Tables) -> list[int]:
     """The compositions whose functor is the head, and so takes on the other's dependents."""
     shifting = []
-    for index, rule in enumerate(tables.productions[tables.arity == 2].tolist()):
-        name, head = explain(*(tables.categories[part] for part in rule))
-        if name.endswith("c") and head == ("b" in name):
+    for index, production in enumerate(tables.productions[tables.arity == 2].tolist()):
+        rule, head = explain(*(tables.categories[part] for part in production))
+        if rule.combinator is Combinator.COMPOSITION and head == rule.functor_side:
             shifting.append(index)
     return shifting
 

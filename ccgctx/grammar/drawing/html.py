@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from ccgctx.grammar.drawing.text import RULE_SYMBOLS, display_width, visible
+from ccgctx.grammar.drawing.text import display_width, visible
 from ccgctx.grammar.drawing.tree import Tree
 
 # Every rule is scoped, since a notebook shows this among other people's HTML.
@@ -58,7 +58,7 @@ def _proof(derivation: Tree, words: Sequence[str]) -> str:
             spans.append((end, 2))
             end += 1
         start, row = spans[-1]
-        rule = f"<i>{escape(RULE_SYMBOLS[node.rule])}</i>" if node.children else ""
+        rule = f"<i>{escape(node.built_by.symbol)}</i>" if node.children else ""
         cells.append(
             f'<div style="grid-area:{row}/{start}/auto/{end}">'
             f"<span>{escape(node.category.text)}</span>{rule}</div>"

@@ -6,26 +6,6 @@ from functools import lru_cache
 from ccgctx.grammar.drawing.tree import Tree
 
 MAX_COLUMNS = 100
-RULE_SYMBOLS = {
-    "lex": "",
-    "fa": ">",
-    "ba": "<",
-    "fc": ">B",
-    "bc": "<B",
-    "fxc": ">Bx",
-    "bxc": "<Bx",
-    "gfc": ">Bn",
-    "gbc": "<Bn",
-    "gfxc": ">Bnx",
-    "gbxc": "<Bnx",
-    "tr": "T",
-    "lx": "U",
-    "lp": "P",
-    "rp": "P",
-    "conj": "&",
-    "merge": "M",
-    "other": "?",
-}
 _GAP = 2
 
 
@@ -70,7 +50,7 @@ def _proof(derivation: Tree) -> str | None:
                 if right_row > rows[-1]:
                     rows[-1] = right_row
             rows[-1] += 1
-            symbol = RULE_SYMBOLS[node.rule]
+            symbol = node.built_by.symbol
             # A category wider than its words stretches the last one, which ends no other span yet.
             needed = edges[starts[-1]] + max(len(text), len(symbol) + 1) + _GAP
             if needed > edges[-1]:
@@ -107,7 +87,7 @@ def _outline(derivation: Tree) -> str:
     while pending:
         node, indent = pending.pop()
         if node.children:
-            lines.append(f"{indent}{node.category.text}  {RULE_SYMBOLS[node.rule]}")
+            lines.append(f"{indent}{node.category.text}  {node.built_by.symbol}")
             indent += "| "
             for child in node.children[::-1]:
                 pending.append((child, indent))

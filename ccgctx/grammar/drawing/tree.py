@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol
 
 from ccgctx.grammar.category import Category
+from ccgctx.grammar.combinators import Rule
 
 
 class Tree(Protocol):
@@ -19,7 +20,7 @@ class Tree(Protocol):
     def word(self) -> str: ...
 
     @property
-    def rule(self) -> str: ...
+    def built_by(self) -> Rule: ...
 
     def nodes(self) -> Iterator[Tree]: ...
 
