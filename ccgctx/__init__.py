@@ -1,6 +1,6 @@
 """Learn a CCG parser from an incomplete tag dictionary and raw text."""
 
-from ccgctx._util.errors import CcgctxError, InputError, PoorFitWarning
+from ccgctx._util.errors import CcgctxError, InputError, InputWarning, PoorFitWarning
 from ccgctx.analysis.evaluation import Scores, compare, evaluate, score
 from ccgctx.analysis.inspection import blame, category_profile, unsupported_entries, word_categories
 from ccgctx.analysis.suggestion import suggest, write_suggestions
@@ -25,6 +25,7 @@ __all__ = [
     "Derivation",
     "Dictionary",
     "InputError",
+    "InputWarning",
     "Parser",
     "PoorFitWarning",
     "Scores",

@@ -1,6 +1,7 @@
 """The errors that a user can cause and mend."""
 
 import os
+import warnings
 
 
 class CcgctxError(Exception):
@@ -23,6 +24,14 @@ class InputError(CcgctxError, ValueError):
         if self.line is not None:
             place.append(f"line {self.line}")
         return f"{', '.join(place)}: {self.reason}" if place else self.reason
+
+
+class InputWarning(UserWarning):
+    """Input that was read, but perhaps not as its author meant."""
+
+
+def warn(reason: str, path: str | os.PathLike[str] | None = None, line: int | None = None) -> None:
+    warnings.warn(str(InputError(reason, path, line)), InputWarning, stacklevel=2)
 
 
 class PoorFitWarning(UserWarning):

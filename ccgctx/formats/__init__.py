@@ -1,9 +1,9 @@
 """Readers and writers: one module for each file format."""
 
 from ccgctx.formats.dictionaries import DICTIONARY_FORMATS, read_dictionary
+from ccgctx.formats.dictionary_output import write_dictionary, write_worksheet
 from ccgctx.formats.output import OUTPUT_FORMATS, write_analyses
 from ccgctx.formats.raw import read_text
-from ccgctx.formats.table import write_dictionary, write_worksheet
 
 __all__ = [
     "DICTIONARY_FORMATS",

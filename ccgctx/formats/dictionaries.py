@@ -4,8 +4,9 @@ from pathlib import Path
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import Lines, StrPath, display_name
-from ccgctx.formats.lexicon import is_lexicon, parse_lexicon
-from ccgctx.formats.table import DELIMITERS, parse_table
+from ccgctx.formats.dictionary_atoms import Sightings, check_atoms
+from ccgctx.formats.dictionary_table import DELIMITERS, parse_table
+from ccgctx.formats.nltk_lexicon import is_lexicon, parse_lexicon
 from ccgctx.grammar.dictionary import Dictionary
 
 DICTIONARY_FORMATS = (*DELIMITERS, "nltk")
@@ -23,15 +24,17 @@ def read_dictionary(
     if format is not None and format not in DICTIONARY_FORMATS:
         raise InputError(f"'{format}' is not a dictionary format: {', '.join(DICTIONARY_FORMATS)}")
     dictionary = Dictionary()
+    sightings: Sightings = {}
     for path in paths:
         if Path(path).suffix.lower() in _WORKBOOKS:
             raise InputError("this is a workbook; save the sheet as CSV in UTF-8", path)
         lines = Lines(path, encoding)
         with lines.located():
             if format == "nltk" or (format is None and is_lexicon(lines.peek(100))):
-                parse_lexicon(lines, dictionary)
+                parse_lexicon(lines, dictionary, sightings)
             else:
-                parse_table(lines, dictionary, format)
+                parse_table(lines, dictionary, sightings, format)
     if not dictionary:
         raise InputError("the dictionary has no entries", ", ".join(map(display_name, paths)))
+    check_atoms(sightings, dictionary.categories)
     return dictionary

@@ -1,7 +1,10 @@
+import warnings
+from pathlib import Path
+
 import pytest
 from format_samples import OWLS_AUTO, run
 
-from ccgctx._util.errors import InputError
+from ccgctx._util.errors import InputError, InputWarning
 from ccgctx.formats import read_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.parser import Parser
@@ -37,8 +40,16 @@ SAME_DICTIONARY = {
     "numbered headings": f"word\tcategory 1\tcategory 2\nthe\tNP/N\nsaw\tN\t{VERB}\n",
     "columns past the heading": f"word,category,\nthe,NP/N,\nsaw,N,{VERB}\n",
     "joined tables": f"the\tNP/N\nword\tcategory\nsaw\tN\nword\tcategory\nsaw\t{VERB}\n",
-    "unfilled rows": f"word\tcategory\tfrequency\nthe\tNP/N\t9\nowl\t\t4\nsaw\tN {VERB}\t2\n",
+    "unfilled rows": f"word\tcategory\tnote\nthe\tNP/N\t9\nowl\t\t4\nsaw\tN {VERB}\t2\n",
     "comment": f"# nouns and verbs\nthe\tNP/N\nsaw\tN\t{VERB}\n",
+    "comments": f"# Nouns and verbs\n# NOUNS\n#\n#Dets\nthe\tNP/N # det\nsaw\tN\t{VERB}\t# a, b\n",
+    "comments among spaces": f"# NOUNS\n# ---\n#1 and/or\nthe NP/N # det\nsaw N {VERB} #(two)\n",
+    "comments among commas": f"# Nouns, verbs\nthe,NP/N,# det\nsaw,N,{VERB}\n# owl,N\n",
+    "an entry commented out": f"# owl\tN\n# NP\nthe\tNP/N\nsaw\tN\t{VERB}\n",
+    "C&C's header": f"# made by these command(s):\n#   bin/train -m /a/s\n\nthe NP/N\nsaw N {VERB}",
+    "a commented header": f"# word\tPOS\tcategory\nthe\tDT\tNP/N\nsaw\tNN\tN {VERB}\n",
+    "commas between categories": f"the NP/N, NP/N\nsaw N, {VERB}\n",
+    "NLTK without spaces": f"the=>NP/N\nsaw=>N\nsaw=>{VERB}\n",
     "NLTK": ":- S, NP, N # atoms\nIV :: S\\NP\nthe => NP/N {\\x.x}\nsaw => N\nsaw => IV/NP\n",
 }
 
@@ -96,6 +107,9 @@ def test_ordinary_words_are_never_unescaped(save, heading):
         'word,count,category\nowl,"1,200",N\n',
         "word;category;count\nowl;N;1\xa0200\n",
         "word;category;count\nowl;N;1200,0\n",
+        "word\tcategory\tfrequency\nowl\tN\t1200\n",
+        "Word,Counts,Category\nowl,1200,N\n",
+        "owl N 1200 # from the corpus\n",
         "owl   N   0.25   0.5   1200\n",
     ],
 )
@@ -140,7 +154,10 @@ def test_another_encoding(save):
         ("owl\t3\tN\n", "line 1: expected a category, not '3'"),
         ("owl\tN\t1.200\n", "line 1: the count 1.200 could have thousands or decimals"),
         ("owl\tN\t-1\n", "line 1: the count of 'owl' must be"),
-        ("owl,N;NP\n", "commas or semicolons"),
+        ("the\tNP/N\ndog\tNN\tN\n", "line 2: 'NN' looks like .* a part of speech"),
+        ("the,DT,NP/N\n", "line 1: 'DT' looks like .* a part of speech"),
+        ("a NP/N\nhot dog N\n", "line 2: 'dog' looks like .* more of the word"),
+        ("word category\nNEW YORK NP\n", "line 2: 'YORK' looks like .* more of the word"),
         (":- S, NP\nowl => Noun\n", "line 2: 'Noun' is neither a family nor an atom"),
         (":- S, NP\nvery => var/var\n", "line 2: 'var' is supported only"),
         ("\n", "no entries"),
@@ -149,6 +166,51 @@ def test_another_encoding(save):
 def test_errors_name_the_place_and_the_cause(save, text, message):
     with pytest.raises(InputError, match=rf"bad\.txt\b.*{message}"):
         read_dictionary(save("bad.txt", text))
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ("a\tNP/NN", r"nothing yields NN; did you mean N\?"),
+        ("ate\t(S\\NP)/PN", r"nothing yields PN; did you mean NP\?"),
+        ("red\tNN/NN", "nothing yields NN"),
+        ("a\tNPP/N", r"nothing takes NPP; did you mean [NP]P\?"),
+        ("dog\tNOUN", "nothing takes NOUN$"),
+        ("ran\tS[dlc]\\NP", r"S\[dlc\] has an unusual feature; did you mean dcl\?"),
+    ],
+)
+def test_typing_errors_are_reported_with_their_line(save, entry, message):
+    path = save("typed.tsv", f"owl\tN\nhunts\tS[dcl]\\NP\n{entry}\n")
+    with pytest.warns(InputWarning, match=rf"typed\.tsv, line 3: {message}") as caught:
+        assert len(read_dictionary(path)) == 3
+    assert len(caught) == 1
+
+
+def test_sound_dictionaries_raise_no_doubt(save):
+    root = Path(__file__).parents[2]
+    shared = root.parent / "shared"
+    real = [*root.glob("corpora/*/*.tsv"), *shared.glob("*/*dict*"), *shared.glob("*/*.lexicon")]
+    sheet = "word,category,candidates,reason,frequency,example\nsing,VP,N,unknown,7,we sing\n"
+    with warnings.catch_warnings(action="error"):
+        for path in [*real, *shared.glob("corpora/*/dict-*.tsv")]:
+            assert read_dictionary(path)
+        # One file may yield what another takes, and `suggest`'s frequencies are not counts.
+        merged = read_dictionary(save("1.tsv", "can\t(S\\NP)/VP\n"), save("2.csv", sheet))
+    assert list(merged["sing"].values()) == [0]
+
+
+def test_columns_that_are_not_read_are_named(save):
+    path = save("wide.csv", "word,category,weight,notes,spare,\nowl,N,3,a bird,,x\n")
+    with pytest.warns(InputWarning) as caught:
+        assert read_dictionary(path) == Dictionary({"owl": "N"})
+    named = [str(each.message).partition("line 1: ")[2].partition(" is ")[0] for each in caught]
+    assert named == ["column 'weight'", "column 6"]
+
+
+def test_features_on_a_family_are_dropped_as_in_nltk(save):
+    path = save("g.lexicon", ":- S, NP, N\nDet :: NP/N\nthe => Det[sg]\nyes=>S\n")
+    with pytest.warns(InputWarning, match=r"line 3: Det\[sg\] is read as Det"):
+        assert read_dictionary(path) == Dictionary({"the": "NP/N", "yes": "S"})
 
 
 def test_a_workbook_is_named_as_such(save):

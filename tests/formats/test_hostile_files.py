@@ -89,6 +89,7 @@ def test_damaged_sentences(save, format):
         ":- S, NP\nVP :: S\\NP\nand => var\\.,var/.,var\nfly => VP {x}\n",
     ],
 )
+@pytest.mark.filterwarnings("ignore::ccgctx.InputWarning")
 def test_damaged_dictionaries(save, text):
     outcomes(lambda text: read_dictionary(save("x", text)), damaged(text, 400))
 

@@ -96,6 +96,7 @@ entries = st.dictionaries(
 
 @seeded(200)
 @given(entries=entries)
+@pytest.mark.filterwarnings("ignore::ccgctx.InputWarning")
 def test_dictionaries(save, entries):
     stream = io.StringIO()
     write_dictionary(Dictionary(entries), stream)
@@ -108,7 +109,7 @@ def test_worksheets_hold_nothing_that_a_spreadsheet_would_change(save, delimiter
     all_words = [*risky, *AWKWARD]
     rows = [(word, "N N/N", 3, "=HYPERLINK(1)") for word in all_words] + [("unfilled", "", 1, "")]
     stream = io.StringIO()
-    write_worksheet(rows, stream, ["frequency", "example"], delimiter)
+    write_worksheet(rows, stream, ["note", "example"], delimiter)
     table = list(csv.reader(io.StringIO(stream.getvalue()), delimiter=delimiter))
     assert [row[0] for row in table[1 : len(risky) + 1]] == [f"text:{word}" for word in risky]
     assert table[1][2:] == ["3", "text:=HYPERLINK(1)"]

@@ -2,23 +2,27 @@
 
 import re
 
-from ccgctx._util.errors import InputError
+from ccgctx._util.errors import InputError, warn
 from ccgctx._util.files import Lines
+from ccgctx.formats.dictionary_atoms import Sightings
 from ccgctx.grammar.category import CONJ, Category, parse_category
 from ccgctx.grammar.dictionary import Dictionary
 
 _ENTRY = re.compile(r"(\S+?)\s*(::|[-=]+>)([^#{]*)")
-_NAME = re.compile(r"\[[^\]]*\]|\w+")
+_NAME = re.compile(r"(\w+)(\s*\[[^\]]*\])?")
 # NLTK restricts which combinators may use a slash; our rules are the same for every slash.
 _RESTRICTION = re.compile(r"(?<=[/\\])[.,_]+")
 _COORDINATOR = re.compile(r"\(?var\\var\)?/var")
 
 
 def is_lexicon(first_lines: list[str]) -> bool:
-    return any(re.match(r"\s*(:-\s*\w+\s*,|\S+ +(=>|::) +[\w(])", line) for line in first_lines)
+    """Whether the lines declare atoms, or most have `=>` or `::`, which a table's word may too."""
+    texts = [text for text in map(str.strip, first_lines) if text[:1] not in "#"]
+    marked = sum(bool(re.match(r":-\s*\w|\S+?\s*(=>|::)\s*[\w(]", text)) for text in texts)
+    return 2 * marked > len(texts) or any(re.match(r":-\s*\w+\s*,", text) for text in texts)
 
 
-def parse_lexicon(lines: Lines, dictionary: Dictionary) -> None:
+def parse_lexicon(lines: Lines, dictionary: Dictionary, sightings: Sightings) -> None:
     """Add a lexicon's entries to `dictionary`, without their semantics."""
     atoms: set[str] = set()
     families: dict[str, Category] = {}
@@ -31,24 +35,28 @@ def parse_lexicon(lines: Lines, dictionary: Dictionary) -> None:
         elif entry is None:
             raise InputError("expected ':- atoms', 'Family :: category' or 'word => category'")
         elif entry[2] == "::":
-            families[entry[1]] = _category(entry[3], atoms, families)
+            families[entry[1]] = _category(entry[3], atoms, families, lines)
         else:
-            dictionary.add(entry[1], _category(entry[3], atoms, families))
+            category = _category(entry[3], atoms, families, lines)
+            dictionary.add(entry[1], category)
+            if not atoms:  # declared atoms are not typing errors
+                sightings.setdefault((category, ""), (lines.name, lines.number))
 
 
-def _category(text: str, atoms: set[str], families: dict[str, Category]) -> Category:
+def _category(text: str, atoms: set[str], families: dict[str, Category], lines: Lines) -> Category:
     text = _RESTRICTION.sub("", text.strip())
     if _COORDINATOR.fullmatch(text.replace(" ", "")):
         return CONJ
 
     def expand(name: re.Match[str]) -> str:
-        if name[0] in families:
-            family = families[name[0]]
+        if family := families.get(name[1]):
+            if name[2]:
+                warn(f"{name[0]} is read as {name[1]}, as NLTK reads it", lines.name, lines.number)
             return f"({family})" if family.depth else family.text
-        if name[0] == "var":
+        if name[1] == "var":
             raise InputError(r"'var' is supported only in a coordinator, var\.,var/.,var")
-        if atoms and name[0] not in atoms and not name[0].startswith("["):
-            raise InputError(f"'{name[0]}' is neither a family nor an atom listed after ':-'")
+        if atoms and name[1] not in atoms:
+            raise InputError(f"'{name[1]}' is neither a family nor an atom listed after ':-'")
         return name[0]
 
     return parse_category(_NAME.sub(expand, text))

@@ -1,0 +1,177 @@
+"""Dictionaries as tables: typed, written by other tools, or saved from a spreadsheet."""
+
+import itertools
+import re
+from collections import Counter
+from functools import lru_cache
+from typing import NamedTuple
+
+from ccgctx._util.errors import InputError, warn
+from ccgctx._util.files import Lines
+from ccgctx._util.limits import MAX_DICTIONARY_ENTRIES
+from ccgctx.formats.cells import Row, choose_delimiter, close_up, split_at_spaces, split_rows
+from ccgctx.formats.dictionary_atoms import USUAL_ATOM, Sightings
+from ccgctx.formats.dictionary_output import unprotected
+from ccgctx.grammar.category import Category, parse_category
+from ccgctx.grammar.dictionary import Dictionary
+
+DELIMITERS = {"tsv": "\t", "csv": ",;", "spaces": " "}
+
+_TITLE_ROWS = 30
+_NO_CATEGORY = "'{:.80}' has no category; divide it from the word as on the other lines"
+_WORD = re.compile(r"(word|token|form|word[ _]?form|lexeme|term|entry|mot|palabra)s?|parola|wort")
+_CATEGORY = re.compile(r"((ccg|lexical).?)?([ck]at[eé]gor\w+|cats?|(super)?tags?)([ _]?\d+)?|ccg")
+_COUNT = re.compile(r"counts?|freq|frequenc(y|ies)|occurrences")
+_FOR_PEOPLE = re.compile(r"(note|comment|example|reason|candidate)s?|gloss|[ux]?pos")
+_NUMBER = re.compile(r"[-+]?\d[\d.,'’ \xa0\u202f]*([eE][-+]?\d+)?")
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}(([,'’ \xa0\u202f]\d{3})+|(\.\d{3}){2,})([.,]00?)?")
+_COMMENT = re.compile(r"(?<=[\w\s)\]])#.*", re.DOTALL)
+
+
+class _Columns(NamedTuple):
+    word: int
+    categories: list[int]
+    counts: list[int]  # one column, or none
+
+
+def parse_table(
+    lines: Lines, dictionary: Dictionary, sightings: Sightings, format: str | None
+) -> None:
+    texts = list(itertools.islice(lines, MAX_DICTIONARY_ENTRIES + 1))
+    if len(texts) > MAX_DICTIONARY_ENTRIES:
+        raise InputError(f"the dictionary has over {MAX_DICTIONARY_ENTRIES:,} lines")
+    sample = itertools.islice((text for text in texts if text.strip()[:1] not in "#"), 200)
+    delimiter = choose_delimiter(list(sample), DELIMITERS[format] if format else "\t,; ")
+    rows = split_rows(texts, delimiter)
+    if delimiter == " ":
+        rows = [row for row in rows if row[1][0][0] != "#" or _is_plain_entry(row[1])]
+    columns, rows = _below_header(rows, lines.name)
+    if sum(map(len, texts)) > 2 * MAX_DICTIONARY_ENTRIES:
+        _check_size(rows, columns, lines.name)
+    for lines.number, cells in rows:
+        if cells[0].startswith("#") and (" " in cells[0] or not any(cells[1:])):
+            continue
+        word, listed = _named_cells(cells, columns) if columns else _unnamed_cells(cells)
+        for cell, count in listed:
+            if not word:
+                raise InputError(f"'{cell[:80]}' has no word before it")
+            categories = _split_categories(cell, not any(map(str.isalnum, word)))
+            is_prose = cell.isalpha() and not cell.isupper() and len(cell.encode()) > 3
+            may_be_note = is_prose or len(listed) > 1 or len(categories) > 1
+            for category in categories:
+                dictionary.add(word, category, count / len(categories))
+                sightings.setdefault((category, cell * may_be_note), (lines.name, lines.number))
+
+
+def _check_size(rows: list[Row], columns: _Columns | None, name: str) -> None:
+    """Counting the categories is much quicker than adding them until the dictionary is full."""
+    span = slice(columns.categories[0], columns.categories[-1] + 1) if columns else slice(1, None)
+    cells = Counter(cell for _, row in rows for cell in row[span] if not cell[:1].isdigit())
+    if sum(n * len(close_up(cell).split()) for cell, n in cells.items()) > MAX_DICTIONARY_ENTRIES:
+        raise InputError(f"the dictionary has over {MAX_DICTIONARY_ENTRIES:,} entries", name)
+
+
+def _is_plain_entry(cells: list[str]) -> bool:
+    """Tells an entry from a title or a comment, in which any word could pass for an atom."""
+    listed = [cell for cell in _uncommented(cells[1:]) if not _NUMBER.fullmatch(cell)]
+    return bool(listed) and all(USUAL_ATOM.search(cell) and " " not in cell for cell in listed[:2])
+
+
+def _below_header(rows: list[Row], name: str) -> tuple[_Columns | None, list[Row]]:
+    for index, (number, header) in enumerate(rows[:_TITLE_ROWS]):
+        headings = [cell.lower().strip("#: ") for cell in header]
+        words, categories, counts, notes = (
+            [at for at, heading in enumerate(headings) if kind.fullmatch(heading)]
+            for kind in (_WORD, _CATEGORY, _COUNT, _FOR_PEOPLE)
+        )
+        if not (words and categories):
+            continue
+        # Above the header there may be a title, or another table of the same kind.
+        above = itertools.dropwhile(lambda row: not _is_plain_entry(row[1]), rows[:index])
+        rows = [*above, *(row for row in rows[index:] if row[1] != header)]
+        filled = {at for _, cells in rows for at, cell in enumerate(cells) if cell}
+        # Beside a column of categories, one of tags holds parts of speech.
+        categories = [at for at in categories if not headings[at].startswith("tag")] or categories
+        if not any(headings[categories[-1] + 1 :]):  # further categories may run on to the right
+            categories += sorted(at for at in filled if at > categories[-1])
+        if "candidates" in headings:  # `suggest` gives the frequency of a word, not of an entry
+            notes, counts = notes + counts, [at for at in counts if headings[at] != "frequency"]
+        for at in sorted(filled - {words[0], *categories, *counts[:1], *notes}):
+            label = f"'{header[at][:40]}'" if any(header[at : at + 1]) else at + 1
+            warn(f"column {label} is not read: only word, category and count are", name, number)
+        return _Columns(words[0], categories, counts[:1]), rows
+    return None, rows
+
+
+def _named_cells(cells: list[str], columns: _Columns) -> tuple[str, list[tuple[str, float]]]:
+    """The word, and each cell of categories with its count."""
+    if len(cells) == 1 and " " in cells[0]:
+        raise InputError(_NO_CATEGORY.format(cells[0]))
+    word, listed, counts = (
+        [cells[at] for at in group if at < len(cells)]
+        for group in ([columns.word], columns.categories, columns.counts)
+    )
+    listed, counts = _uncommented(listed), _uncommented(counts)
+    entries = _shared(listed, counts[0]) if listed and counts else _with_counts(listed)
+    return unprotected("".join(word)), entries
+
+
+def _unnamed_cells(cells: list[str]) -> tuple[str, list[tuple[str, float]]]:
+    word, *listed = cells if len(cells) > 1 else split_at_spaces(cells[0])
+    if not listed:
+        raise InputError(_NO_CATEGORY.format(word))
+    return word, _with_counts(_uncommented(listed))
+
+
+def _uncommented(cells: list[str]) -> list[str]:
+    if "#" in (text := "\t".join(filter(None, cells))):
+        cells = [cell.strip() for cell in _COMMENT.sub("", text).split("\t")]
+    return list(filter(None, cells))
+
+
+def _with_counts(cells: list[str]) -> list[tuple[str, float]]:
+    """A number is shared among the categories since the last number."""
+    if len(cells) == 4 and all(map(_NUMBER.fullmatch, cells[1:])):
+        del cells[1:3]  # CCGbank's lexicon has two probabilities before the count
+    listed: list[tuple[str, float]] = []
+    waiting: list[str] = []
+    for cell in cells:
+        if not _NUMBER.fullmatch(cell):
+            waiting.append(cell)
+        elif waiting:
+            listed += _shared(waiting, cell)
+            waiting = []
+        else:
+            raise InputError(f"expected a category, not '{cell[:40]}'; add a header row")
+    return listed + [(category, 0) for category in waiting]
+
+
+def _shared(cells: list[str], count: str) -> list[tuple[str, float]]:
+    if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", count):
+        raise InputError(f"the count {count} could have thousands or decimals; leave out the dot")
+    if _THOUSANDS.fullmatch(count):
+        count = re.sub(r"[.,]00?$|\D", "", count)
+    try:
+        return [(cell, float(count.replace(",", ".")) / len(cells)) for cell in cells]
+    except ValueError as error:
+        raise InputError(f"the count '{count[:40]}' is not a number") from error
+
+
+@lru_cache(maxsize=65_536)
+def _split_categories(cell: str, is_punctuation: bool) -> tuple[Category, ...]:
+    """The categories in one cell, divided by spaces, commas, semicolons or spaced bars.
+
+    A comma or semicolon between spaces is itself a category only if the word `is_punctuation`.
+    """
+    try:
+        return (parse_category(cell),)
+    except InputError:
+        pieces: list[str] = []
+        for piece in close_up(cell).split():
+            if piece not in ("|", ",", ";"):
+                pieces += filter(None, re.split(r"(?<=[\w)\].])[,;](?![^\[]*\])", piece))
+            elif is_punctuation and piece != "|":
+                pieces.append(piece)
+        if not pieces or (len(pieces) == 1 and not cell.endswith((",", ";"))):
+            raise
+    return tuple(map(parse_category, pieces))
