@@ -132,7 +132,7 @@ def test_the_model_never_replaces_an_input(command, tmp_path):
     result = command(
         "train", "--dictionary", example_files()[0], "--text", "raw.txt", "-o", "raw.txt"
     )
-    assert result.exit_code == 2
+    assert result.exit_code == 1
     assert (tmp_path / "raw.txt").read_text() == "the dog\n"
 
 
@@ -225,7 +225,7 @@ def test_fallbacks_are_not_taken_for_gold(trained, example):
 def test_the_model_never_replaces_a_file_of_a_treebank_folder(command, tmp_path):
     (tmp_path / "bank").mkdir()
     (tmp_path / "bank/gold.auto").write_bytes(example_files()[2].read_bytes())
-    assert command("train", "--trees", "bank", "-o", "bank/gold.auto").exit_code == 2
+    assert command("train", "--trees", "bank", "-o", "bank/gold.auto").exit_code == 1
 
 
 def test_the_api_takes_what_its_readers_give(example):

@@ -5,13 +5,14 @@ import json
 import math
 import zipfile
 from collections.abc import Mapping
-from typing import Any
+from pathlib import Path
+from typing import Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.errors import InputError
-from ccgctx._util.files import StrPath, atomic_write
+from ccgctx._util.files import StrPath, atomic_write, open_input
 
 _HEADER = "header.json"
 
@@ -37,7 +38,9 @@ def read_archive(
 ) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
     """The header and arrays, checked against the zip's checksums but not for their meaning."""
     try:
-        with zipfile.ZipFile(path) as archive:
+        # A checkpoint is the one file that a command reads in order to replace it.
+        source = Path(path).open("rb") if "checkpoint" in kind else open_input(path)  # noqa: SIM115
+        with source as stream, zipfile.ZipFile(_seekable(stream)) as archive:
             # Stored members cannot expand to more than the file's own size.
             if any(member.compress_type != zipfile.ZIP_STORED for member in archive.infolist()):
                 raise ValueError("compressed member")
@@ -48,6 +51,8 @@ def read_archive(
                 for name in archive.namelist()
                 if name != _HEADER
             }
+    except InputError:
+        raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:
         raise InputError(str(error.strerror), path) from error
     except Exception as error:  # zipfile, json and numpy raise a dozen types on damaged bytes
@@ -59,6 +64,10 @@ def read_archive(
             f"format version {found_version}, but this ccgctx reads {version}; upgrade ccgctx", path
         )
     return header, arrays
+
+
+def _seekable(stream: BinaryIO) -> BinaryIO:
+    return stream if stream.seekable() else io.BytesIO(stream.read())
 
 
 def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:

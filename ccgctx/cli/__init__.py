@@ -3,12 +3,20 @@
 import errno
 import gc
 import importlib
+import io
 import os
+import signal
 import sys
+import warnings
+from contextlib import suppress
 
 import click
 
+from ccgctx._util.command_files import guarded, note_output
 from ccgctx._util.errors import CcgctxError
+
+_INTERRUPTED = 130
+_WRITE_FAILURES = {errno.ENOSPC: "the disk is full", errno.EBADF: "standard output is closed"}
 
 # Command -> the module of this package that defines a function of that name.
 _COMMANDS = {
@@ -39,21 +47,37 @@ class _LazyGroup(click.Group):
         command: click.Command = getattr(module, cmd_name)
         return command
 
-    def invoke(self, ctx: click.Context) -> object:
+    def invoke(self, ctx: click.Context) -> None:
+        """Run any command under the guard, with its warnings and errors as plain lines."""
         try:
-            return super().invoke(ctx)
+            with guarded(), warnings.catch_warnings():
+                warnings.showwarning = _show_warning
+                with suppress(io.UnsupportedOperation):
+                    note_output(sys.stdout.fileno(), "<stdout>")
+                try:
+                    super().invoke(ctx)
+                finally:
+                    sys.stdout.flush()  # while a failure can still be reported
         except CcgctxError as error:
             raise click.ClickException(str(error)) from error
-        except OSError as error:
-            if error.errno != errno.ENOSPC:
-                raise
-            raise click.ClickException("cannot write: the disk is full") from error
+        except KeyboardInterrupt as interruption:
+            click.echo(
+                " ".join(["Interrupted.", *getattr(interruption, "__notes__", ())]), err=True
+            )
+            raise SystemExit(_INTERRUPTED) from None
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    click.echo(f"Warning: {' '.join(str(message).splitlines())}", err=True)
 
 
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="ccgctx")
 def cli() -> None:
     """Learn a CCG parser from a tag dictionary and raw text."""
+    # The command is imported by now. From here on, Ctrl-C may have something to tidy up.
+    if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:
+        signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 def main() -> None:
@@ -61,5 +85,22 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Derivations are many small objects without cycles; sweeping them so often is wasted.
     gc.set_threshold(50_000)
-    sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    cli(prog_name="ccgctx")
+    _replace_closed_streams()
+    sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
+    try:
+        cli(prog_name="ccgctx")
+    except OSError as error:
+        # Or Python would try again, as it exits, to write what is waiting.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        failure = _WRITE_FAILURES.get(error.errno or 0)
+        sys.exit(f"Error: cannot write: {failure}" if failure else f"Error: {error}")
+
+
+def _replace_closed_streams() -> None:
+    """Closed input and output get streams that fail when used; messages are dropped."""
+    if sys.stdin is None:
+        sys.stdin = os.fdopen(os.open(os.devnull, os.O_WRONLY))
+    if sys.stdout is None:
+        sys.stdout = os.fdopen(os.open(os.devnull, os.O_RDONLY), "w")
+    if sys.stderr is None:
+        sys.stderr = os.fdopen(os.open(os.devnull, os.O_WRONLY), "w")

@@ -1,15 +1,37 @@
 """Options and progress bars that several commands share."""
 
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import click
 
+from ccgctx._util.command_files import set_encoding
 from ccgctx._util.progress import Progress
 
+
+def _shared_encoding(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str:
+    """Record each `FILE=NAME`, and return the encoding of the other files."""
+    shared = "utf-8"
+    for value in values:
+        path, _sign, name = value.rpartition("=")
+        if not path:
+            shared = name
+        elif path == "-" or Path(path).expanduser().exists():
+            set_encoding(os.fspath(Path(path).expanduser()), name)
+        else:
+            raise click.BadParameter(f"there is no file '{path}'")
+    return shared
+
+
 encoding_option = click.option(
-    "--encoding", default="utf-8", show_default=True, help="Encoding of the input files."
+    "--encoding",
+    metavar="[FILE=]NAME",
+    multiple=True,
+    callback=_shared_encoding,
+    help="Encoding of one input file or folder, or of all; repeatable.  [default: utf-8]",
 )
 seed_option = click.option(
     "--seed", type=click.IntRange(0), default=0, show_default=True, help="Random seed."

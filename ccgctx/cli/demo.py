@@ -5,8 +5,7 @@ from pathlib import Path
 
 import click
 
-from ccgctx._util.errors import InputError
-from ccgctx._util.files import atomic_write, make_directory
+from ccgctx._util.files import copy_into
 from ccgctx.analysis.evaluation import evaluate
 from ccgctx.cli.common import progress_bar, threads_option
 from ccgctx.cli.evaluate import format_figures
@@ -27,7 +26,7 @@ _SENTENCES = (
 def demo(save: str | None, threads: int | None) -> None:
     """Train on the bundled English example, evaluate, and show some parses."""
     if save:
-        _copy_example(Path(save))
+        copy_into(save, example_files())
     dictionary, sentences, gold = load_example()
     click.echo(f"Training on a dictionary of {len(dictionary)} words and raw text.", err=True)
     with progress_bar() as show:
@@ -38,13 +37,3 @@ def demo(save: str | None, threads: int | None) -> None:
     click.echo("\nAgainst held-out, model-labelled derivations:")
     click.echo(format_figures(evaluate(parser, gold, threads).to_dict()) + "\n")
     write_analyses(parser.parse_many(_SENTENCES), sys.stdout)
-
-
-def _copy_example(folder: Path) -> None:
-    make_directory(folder)
-    for source in example_files():
-        target = folder / source.name
-        if target.is_file() and target.read_bytes() != source.read_bytes():
-            raise InputError("exists and differs from the example; choose another folder", target)
-        with atomic_write(target) as stream:
-            stream.write(source.read_bytes())

@@ -3,7 +3,6 @@
 import json
 import os
 from dataclasses import replace
-from pathlib import Path
 from typing import Any
 
 import click
@@ -43,12 +42,6 @@ def _settings(preset: str, **epochs: Any) -> Settings:
     return replace(PRESETS[preset], **{name: count for name, count in epochs.items() if count})
 
 
-def _check_output(output: str, *inputs: str | None) -> None:
-    if any(Path(path).resolve() == Path(output).resolve() for path in inputs if path):
-        raise InputError("this is also an input; choose another output", output)
-    check_writable(output)
-
-
 @click.group()
 def feedback() -> None:
     """Learn a semantic parser from corrections in natural language."""
@@ -76,7 +69,7 @@ def train(
     **settings: Any,
 ) -> None:
     """Train on seed examples, then on a log of feedback."""
-    _check_output(output, examples, log, vectors)
+    check_writable(output)
     seed_rows = api.read_examples(examples, encoding)
     log_rows = api.read_log(log, encoding) if log else []
     with progress_bar() as progress:

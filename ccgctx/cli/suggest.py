@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from ccgctx._util.files import check_writable, text_output
+from ccgctx._util.files import check_writable, is_device, text_output
 from ccgctx.analysis import suggestion
 from ccgctx.cli.common import encoding_option, threads_option, tokenized_option
 from ccgctx.formats import read_text
@@ -32,7 +32,7 @@ def suggest(
 
     Fill in the table's category column, and pass it to train as a further --dictionary.
     """
-    to_file = output not in (None, "-")
+    to_file = bool(output and not is_device(output))
     if output and to_file:
         check_writable(output)
         # The file is there to be edited, so an old one probably holds someone's work.

@@ -1,6 +1,5 @@
 """`train`."""
 
-import warnings
 from collections import Counter
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import click
 
 from ccgctx import learn
 from ccgctx._util.errors import InputError
-from ccgctx._util.files import check_writable
+from ccgctx._util.files import check_writable, is_device
 from ccgctx.cli.common import (
     encoding_option,
     progress_bar,
@@ -83,12 +82,7 @@ def train(
     if not (trees or (dictionaries and texts)):
         raise click.UsageError("give --dictionary and --text, or --trees")
     check_writable(output)
-    target = Path(output).resolve()
-    for path in filter(None, (*dictionaries, *texts, *trees, rules)):
-        # A treebank may be a folder, any of whose files is an input.
-        if target.exists() and target.is_relative_to(Path(path).resolve()):
-            raise click.UsageError(f"the model would overwrite an input, {output}")
-    checkpoint = Path(f"{output}.checkpoint")
+    checkpoint = None if is_device(output) else Path(f"{output}.checkpoint")
     dictionary = Dictionary()
     if dictionaries:
         dictionary = read_dictionary(*dictionaries, format=dictionary_format, encoding=encoding)
@@ -105,8 +99,7 @@ def train(
             sentences += read_bracketed(path, tokenizer, encoding)
         else:
             sentences += (tokens for _, tokens in read_text(path, tokenizer, encoding))
-    with progress_bar() as show, warnings.catch_warnings():
-        warnings.showwarning = lambda message, *_: click.echo(f"Warning: {message}", err=True)
+    with progress_bar() as show:
         try:
             parser = learn.train(
                 dictionary,
@@ -123,12 +116,13 @@ def train(
                 resume=resume,
                 progress=show,
             )
-        except KeyboardInterrupt:
-            hint = "; add --resume to the same command to carry on" * checkpoint.exists()
-            click.echo(f"Interrupted{hint}.", err=True)
-            raise SystemExit(130) from None
+        except KeyboardInterrupt as interruption:
+            if checkpoint and checkpoint.exists():
+                interruption.add_note("To carry on, add --resume to the same command.")
+            raise
     parser.save(output)
-    checkpoint.unlink(missing_ok=True)
+    if checkpoint:
+        checkpoint.unlink(missing_ok=True)
     for reason, count in unconverted.items():
         click.echo(f"Left out {count:,} gold trees: {reason}.", err=True)
     click.echo(f"{parser.report}\nWrote {output}.", err=True)

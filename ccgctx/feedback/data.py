@@ -8,8 +8,16 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+from ccgctx._util.command_files import note_output
 from ccgctx._util.errors import InputError
-from ccgctx._util.files import StrPath, atomic_write, display_name, make_directory, read_lines
+from ccgctx._util.files import (
+    StrPath,
+    copy_into,
+    display_name,
+    is_compressed,
+    read_lines,
+    text_output,
+)
 from ccgctx.feedback.tokens import is_balanced, tokenize
 
 MAX_TOKENS = 250
@@ -133,40 +141,35 @@ def _mentions(items: object) -> tuple[Mention, ...]:
     return tuple(Mention(item["type"].strip(), item["text"]) for item in items)
 
 
-def _to_line(example: Example) -> bytes:
+def _to_line(example: Example) -> str:
     row = {key: value for key, value in asdict(example).items() if value}
     if example.predicted and not example.feedback:
         row["confirmed"] = example.confirmed
-    return json.dumps(row, ensure_ascii=False).encode() + b"\n"
+    return json.dumps(row, ensure_ascii=False) + "\n"
 
 
 def write_examples(path: StrPath, examples: Iterable[Example]) -> None:
-    with atomic_write(path) as stream:
+    with text_output(path) as stream:
         stream.writelines(map(_to_line, examples))
 
 
 def copy_example(folder: StrPath) -> list[Path]:
-    """Write the bundled seed, log and test files into `folder`, but never over a file."""
-    paths = [Path(folder, f"{name}.jsonl") for name in ("seed", "log", "test")]
-    if taken := [path for path in paths if path.exists()]:
-        raise InputError("already exists; choose another folder", taken[0])
-    make_directory(folder)
-    for path in paths:
-        with atomic_write(path) as stream:
-            stream.write((files("ccgctx.corpora") / "feedback" / path.name).read_bytes())
-    return paths
+    """Write the bundled seed, log and test files into `folder`, but never over another file."""
+    bundled = Path(str(files("ccgctx.corpora"))) / "feedback"
+    return copy_into(folder, [bundled / f"{name}.jsonl" for name in ("seed", "log", "test")])
 
 
 def append_to_log(path: StrPath, *examples: Example) -> None:
     """Add rows in one write, which is on the disk when this returns. Creates a missing log."""
-    if Path(path).suffix == ".gz":
+    if is_compressed(path):
         raise InputError("cannot append to a compressed log", path)
+    note_output(path)
     try:
         with Path(path).open("a+b") as stream:
             stream.seek(max(stream.tell() - 1, 0))
             # An editor or a power cut may have left the last line open.
             start = b"" if stream.read(1) in (b"", b"\n") else b"\n"
-            stream.write(start + b"".join(map(_to_line, examples)))
+            stream.write(start + "".join(map(_to_line, examples)).encode())
             stream.flush()
             os.fsync(stream.fileno())
     except OSError as error:
