@@ -5,8 +5,7 @@ from ccgctx.analysis.evaluation import Scores, compare, evaluate, score
 from ccgctx.analysis.inspection import blame, category_profile, unsupported_entries, word_categories
 from ccgctx.analysis.suggestion import suggest, write_suggestions
 from ccgctx.example import load_example
-from ccgctx.formats import read_dictionary, read_text, write_analyses, write_dictionary
-from ccgctx.formats.bracketed_text import Bracketed
+from ccgctx.formats import read_dictionary, write_analyses, write_dictionary
 from ccgctx.grammar.category import Category, parse_category
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import Dictionary
@@ -14,8 +13,17 @@ from ccgctx.learn import train
 from ccgctx.parser import Parser
 from ccgctx.settings import Settings
 from ccgctx.text.analysis import Analysis
+from ccgctx.text.bracketed import Bracketed
+from ccgctx.text.sentence import Sentence
 from ccgctx.text.tokenize import Tokenizer
-from ccgctx.treebank import extract_dictionary, read_sentences, read_supertagged, read_treebank
+from ccgctx.treebank import (
+    extract_dictionary,
+    read_input,
+    read_sentences,
+    read_supertagged,
+    read_text,
+    read_treebank,
+)
 
 __all__ = [
     "Analysis",
@@ -29,6 +37,7 @@ __all__ = [
     "Parser",
     "PoorFitWarning",
     "Scores",
+    "Sentence",
     "Settings",
     "Tokenizer",
     "blame",
@@ -39,6 +48,7 @@ __all__ = [
     "load_example",
     "parse_category",
     "read_dictionary",
+    "read_input",
     "read_sentences",
     "read_supertagged",
     "read_text",

@@ -4,10 +4,10 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-from ccgctx.formats import read_dictionary, read_text
+from ccgctx.formats import read_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.text.analysis import Analysis
-from ccgctx.treebank import read_treebank
+from ccgctx.treebank import read_text, read_treebank
 
 
 class Example(NamedTuple):

@@ -17,7 +17,8 @@ from ccgctx.model import Model
 from ccgctx.report import Report
 from ccgctx.settings import Settings
 from ccgctx.text.analysis import Analysis
-from ccgctx.text.inputs import Numbered, RawSentence, check_length, numbered, tokens_of
+from ccgctx.text.inputs import RawSentence, as_sentence, as_sentences, check_length
+from ccgctx.text.sentence import Sentence
 from ccgctx.text.tokenize import Tokenizer
 
 _BATCH_TOKENS = 2_000
@@ -56,30 +57,32 @@ class Parser:
     def tokenizer(self) -> Tokenizer:
         return Tokenizer(self.dictionary)
 
-    def tokens(self, sentence: RawSentence, line: int | None = None) -> list[str]:
+    def sentence(self, given: RawSentence) -> Sentence:
+        return as_sentence(given, self.split)
+
+    def split(self, text: str) -> list[str]:
         # Text that is split already should not pay for building the tokenizer.
-        return tokens_of(sentence, lambda text: self.tokenizer(text), line)
+        return self.tokenizer(text)
 
     def parse(self, sentence: RawSentence) -> Analysis:
         return self.nbest(sentence, 1)[0]
 
     def nbest(self, sentence: RawSentence, count: int) -> list[Analysis]:
         """Up to `count` analyses that differ in supertags or heads. The first is `parse`'s."""
-        tokens = self.tokens(sentence)
-        check_length(tokens)
-        return self._parse_batch([(1, tokens)], count)
+        sentence = self.sentence(sentence)
+        check_length(sentence)
+        return self._parse_batch([sentence], count)
 
     def parse_many(
         self, sentences: Iterable[RawSentence], threads: int | None = None, nbest: int = 1
     ) -> Iterator[Analysis]:
         """Analyses in order, named by line or place; only a few batches are held at a time."""
-        lines = ((line, self.tokens(sentence, line)) for line, sentence in numbered(sentences))
         pending: deque[Future[list[Analysis]]] = deque()
         ahead = 2 * thread_count(threads)
         failure = None
         with thread_pool(threads) as pool:
             try:
-                for batch in _batches(lines):
+                for batch in _batches(as_sentences(sentences, self.split)):
                     pending.append(pool.submit(self._parse_batch, batch, nbest))
                     if len(pending) > ahead:
                         yield from pending.popleft().result()
@@ -90,25 +93,25 @@ class Parser:
         if failure:
             raise failure
 
-    def _parse_batch(self, batch: Sequence[Numbered], nbest: int) -> list[Analysis]:
+    def _parse_batch(self, batch: Sequence[Sentence], nbest: int) -> list[Analysis]:
         if not 1 <= nbest <= MAX_NBEST:
             raise InputError(f"nbest must be between 1 and {MAX_NBEST:,}")
-        parses = self.decoder([tokens for _, tokens in batch], nbest)
+        parses = self.decoder([sentence.words for sentence in batch], nbest)
         return [
-            Analysis(parse.derivation, str(number), parse.score, parse.fallback, rank)
-            for (number, _), ranked in zip(batch, parses, strict=True)
+            Analysis(parse.derivation, sentence, parse.score, parse.fallback, rank)
+            for sentence, ranked in zip(batch, parses, strict=True)
             for rank, parse in enumerate(ranked, 1)
         ]
 
 
-def _batches(sentences: Iterable[Numbered]) -> Iterator[list[Numbered]]:
-    batch: list[Numbered] = []
+def _batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+    batch: list[Sentence] = []
     size = 0
     try:
-        for number, tokens in sentences:
-            check_length(tokens, number)
-            batch.append((number, tokens))
-            size += len(tokens)
+        for sentence in sentences:
+            check_length(sentence)
+            batch.append(sentence)
+            size += len(sentence.words)
             if size >= _BATCH_TOKENS:
                 yield batch
                 batch, size = [], 0

@@ -1,43 +1,84 @@
-"""Reading any treebank: a file, a folder or standard input, in whichever format."""
+"""Reading any treebank or text: a file, a folder or standard input, in whichever format."""
 
-import re
-import warnings
+import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
+from typing import TextIO
 
-from ccgctx._util.errors import InputError
-from ccgctx._util.files import Lines, StrPath
+from ccgctx._util.errors import InputError, warn
+from ccgctx._util.files import Lines, StrPath, display_name, is_standard
 from ccgctx.formats.auto import parse_auto
+from ccgctx.formats.brackets import parse_brackets
 from ccgctx.formats.conllu import parse_conllu
+from ccgctx.formats.folders import treebank_files
 from ccgctx.formats.jsonl import parse_jsonl
-from ccgctx.formats.layers import layer_names, parse_layers
+from ccgctx.formats.layers import parse_layers
+from ccgctx.formats.output import write_analyses
 from ccgctx.formats.prolog import parse_prolog
+from ccgctx.formats.raw import format_tokens, parse_text
+from ccgctx.formats.recognition import ahead, format_by_content, format_by_name
 from ccgctx.formats.supertags import parse_supertags
 from ccgctx.grammar.dictionary import Dictionary
-from ccgctx.text.analysis import Analysis
-from ccgctx.text.sentence import Annotated, Sentence
+from ccgctx.text.analysis import Analysis, Annotated, annotated_sentence
+from ccgctx.text.inputs import Split
+from ccgctx.text.names import UniqueNames
+from ccgctx.text.sentence import Sentence
 
-_TREE_PARSERS = {"auto": parse_auto, "prolog": parse_prolog, "jsonl": parse_jsonl}
-_TAG_PARSERS = {"supertags": parse_supertags, "layers": parse_layers}
-TREEBANK_FORMATS = (*_TREE_PARSERS, "conllu", *_TAG_PARSERS)
+_READERS = {
+    "auto": parse_auto,
+    "prolog": parse_prolog,
+    "jsonl": parse_jsonl,
+    "brackets": parse_brackets,
+    "conllu": parse_conllu,
+    "supertags": parse_supertags,
+    "layers": parse_layers,
+}
+TREEBANK_FORMATS = tuple(_READERS)
+INPUT_FORMATS = ("text", *TREEBANK_FORMATS)
+_FAILED = "the parser that wrote the file found no parse"
 
-_ENDINGS = {
-    "auto": (".auto",),
-    "prolog": (".pl", ".pro", ".pro.txt", ".prolog", ".parse.tags"),
-    "jsonl": (".jsonl",),
-    "conllu": (".conllu",),
-    "supertags": (".stagged", ".supertags"),
-}
-_FIRST_LINES = {
-    "auto": r"ID=|\(<[TL] ",
-    "prolog": r"% |:- |ccg\(",
-    "jsonl": r'\{\s*"',
-    "conllu": r"\d[-.\d]*(\t[^\t]*){9}",
-    "supertags": r"\S+\|\S",
-}
-_LINES_TO_RECOGNISE = 200
+
+def read_input(
+    path: StrPath | None,
+    tokenizer: Split | None = None,
+    encoding: str = "utf-8",
+    *,
+    brackets: bool = False,
+    format: str | None = None,
+) -> Iterator[Sentence]:
+    """The sentences to parse or to train on, from raw text or from any treebank.
+
+    Text is a sentence a line, split by `tokenizer` or else on whitespace; with `brackets`, `[[`
+    and `]]` in it mark spans. A treebank's sentences keep their words, names and annotation.
+    `format` is one of `INPUT_FORMATS`; without it the first lines decide. `None` is standard input.
+    """
+    if _is_folder(path) or format not in (None, "text"):
+        sentences = _read(path, format, encoding)
+    else:
+        lines = Lines(path, encoding)
+        kind = format or _text_or_treebank(lines)
+        if kind == "text":
+            with lines.located():
+                yield from parse_text(lines, tokenizer or str.split, brackets)
+            return
+        sentences = _parse(lines, kind)
+    failures: Counter[str] = Counter()
+    for sentence in sentences:
+        if not sentence.words:
+            failures[_FAILED] += 1
+        elif sentence.rank == 1:
+            yield sentence
+    _warn(path, failures)
+
+
+def read_text(
+    path: StrPath | None, tokenizer: Split | None = None, encoding: str = "utf-8"
+) -> Iterator[tuple[int, list[str]]]:
+    """The line number and tokens of each sentence that `read_input` finds."""
+    for sentence in read_input(path, tokenizer, encoding):
+        yield sentence.line or 1, list(sentence.words)
 
 
 def read_treebank(
@@ -49,26 +90,31 @@ def read_treebank(
     """The derivations in a file or folder; `None` is standard input.
 
     `format` is one of `TREEBANK_FORMATS`; without it the file's name decides, or else its first
-    lines. CoNLL-U is converted to derivations, and `left_out` counts, by reason, the sentences
-    that could not be; without it, leaving any out is a warning.
+    lines. Dependency trees are converted. `left_out` counts, by reason, the sentences that give no
+    derivation; without it, leaving any out is a warning.
     """
-    for lines, kind in _sources(path, format, encoding):
-        with lines.located():
-            if kind in _TAG_PARSERS:
-                raise InputError("this file holds supertags but no derivations", lines.name)
-            yield from _derivations(lines, kind, left_out)
+    for found in _as_ccg(path, format, encoding, left_out):
+        if isinstance(found, Analysis):
+            yield found
+        elif found.derivation is not None:
+            yield Analysis.of(found)
+        else:
+            reason = "this file holds supertags but no derivations"
+            if found.heads is not None:
+                reason = "this sentence has no derivation that agrees with its supertags and heads"
+            advice = "dictionary and score can read it, and parse gives it new derivations"
+            raise InputError(f"{reason}; {advice}", found.path, found.line)
 
 
 def read_sentences(
     path: StrPath | None, format: str | None = None, encoding: str = "utf-8"
 ) -> Iterator[Sentence]:
-    """The words of any treebank, with the supertags and heads that it has.
+    """The sentences of any treebank, with the supertags and heads that it has.
 
-    CoNLL-U keeps its own heads; those of a derivation come from the head rule.
+    A dependency treebank keeps its own heads; those of a derivation come from the head rule.
+    Where another parser marked a failure, there is a sentence that has `failed`.
     """
-    for lines, kind in _sources(path, format, encoding):
-        with lines.located():
-            yield from _sentences(lines, kind)
+    return map(annotated_sentence, _read(path, format, encoding))
 
 
 def read_supertagged(
@@ -79,13 +125,22 @@ def read_supertagged(
 ) -> Iterator[Sentence]:
     """As `read_sentences`, but dependency treebanks are converted, so that all have supertags."""
     for path in paths:
-        for lines, kind in _sources(path, format, encoding):
-            with lines.located():
-                if kind == "conllu" and not _is_supertagged(lines):
-                    for analysis in _derivations(lines, kind, left_out):
-                        yield Sentence.of(analysis, lines.name)
-                else:
-                    yield from _sentences(lines, kind)
+        yield from map(annotated_sentence, _as_ccg(path, format, encoding, left_out))
+
+
+def convert_treebank(
+    path: StrPath | None,
+    stream: TextIO,
+    output_format: str = "text",
+    format: str | None = None,
+    encoding: str = "utf-8",
+    left_out: Counter[str] | None = None,
+) -> None:
+    """Write a treebank in another format. The arguments that follow are `read_treebank`'s."""
+    if output_format == "tokens":  # which needs no derivation, so no sentence need be left out
+        stream.writelines(map(format_tokens, read_input(path, None, encoding, format=format)))
+    else:
+        write_analyses(read_treebank(path, format, encoding, left_out), stream, output_format)
 
 
 def extract_dictionary(
@@ -94,8 +149,8 @@ def extract_dictionary(
     """Every word and supertag pair in as many whole sentences as fit in `tokens` tokens."""
     dictionary = Dictionary()
     seen = 0
-    for sentence in map(Sentence.of, sentences):
-        if sentence.rank != 1:
+    for sentence in map(annotated_sentence, sentences):
+        if sentence.rank != 1 or sentence.failed:
             continue
         seen += len(sentence.words)
         if tokens is not None and seen > tokens:
@@ -113,98 +168,92 @@ def extract_dictionary(
     return dictionary
 
 
-def _derivations(lines: Lines, kind: str, left_out: Counter[str] | None) -> Iterator[Analysis]:
-    if kind != "conllu":
-        return _ranked(_TREE_PARSERS[kind](lines))
-    from ccgctx.ud import convert
+def _as_ccg(
+    path: StrPath | None, format: str | None, encoding: str, left_out: Counter[str] | None
+) -> Iterator[Sentence | Analysis]:
+    """Sentences that have supertags as they are, and an analysis for each dependency tree."""
+    reasons: Counter[str] = Counter()
+    kept = 0
+    try:
+        for sentence in _read(path, format, encoding):
+            if sentence.failed:
+                reasons[_FAILED] += 1
+            elif sentence.supertags or sentence.derivation:
+                kept += 1
+                yield sentence
+            else:
+                from ccgctx.ud import convert
 
-    conversion = convert(sentence for sentence in parse_conllu(lines) if sentence.rank == 1)
-    if conversion.left_out and not conversion.analyses:
-        raise InputError(conversion.summary(), lines.name)
-    if left_out is not None:
-        left_out.update(sentence.reason for sentence in conversion.left_out)
-    elif conversion.left_out:
-        warnings.warn(f"{lines.name}: {conversion.summary()}", stacklevel=3)
-    return iter(conversion.analyses)
-
-
-def _sentences(lines: Lines, kind: str) -> Iterator[Sentence]:
-    if kind == "conllu":
-        return (sentence.flat(lines.name) for sentence in parse_conllu(lines))
-    if kind in _TAG_PARSERS:
-        return _TAG_PARSERS[kind](lines)
-    return (Sentence.of(analysis, lines.name) for analysis in _derivations(lines, kind, None))
-
-
-def _is_supertagged(lines: Lines) -> bool:
-    return any(re.search(r"[\t|]Supertag=", line) for line in lines.peek(_LINES_TO_RECOGNISE))
-
-
-def _ranked(analyses: Iterator[Analysis]) -> Iterator[Analysis]:
-    """Other parsers mark an n-best list only by repeating the sentence's identifier."""
-    previous = None
-    for analysis in analyses:
-        if (
-            previous is not None
-            and (analysis.id, analysis.rank) == (previous.id, 1)
-            and analysis.derivation.words() == previous.derivation.words()
-        ):
-            analysis = replace(analysis, rank=previous.rank + 1)
-        yield analysis
-        previous = analysis
+                conversion = convert([sentence])
+                reasons.update(each.reason for each in conversion.left_out)
+                kept += len(conversion.analyses)
+                yield from conversion.analyses
+    finally:  # the caller may stop early
+        if left_out is not None:
+            left_out.update(reasons)
+    if reasons and not kept:
+        why = "; ".join(reasons)
+        raise InputError(f"no sentence gives a derivation: {why}", display_name(path))
+    if left_out is None and reasons:
+        total = kept + reasons.total()
+        _warn(path, reasons, f"Converted {kept:,} of {total:,} sentences. ")
 
 
-def _sources(
-    path: StrPath | None, format: str | None, encoding: str
-) -> Iterator[tuple[Lines, str]]:
+def describe_left_out(left_out: Counter[str]) -> list[str]:
+    return [
+        f"Left out {count:,} sentence{'s' * (count != 1)}: {reason}"
+        for reason, count in left_out.most_common()
+    ]
+
+
+def _warn(path: StrPath | None, left_out: Counter[str], opening: str = "") -> None:
+    if left_out:
+        warn(opening + ". ".join(describe_left_out(left_out)), display_name(path))
+
+
+def _read(path: StrPath | None, format: str | None, encoding: str) -> Iterator[Sentence]:
     if format is not None and format not in TREEBANK_FORMATS:
         raise InputError(f"'{format}' is not a treebank format: {', '.join(TREEBANK_FORMATS)}")
-    files = _files_under(Path(path), format) if path and Path(path).is_dir() else [path]
+    if path is not None and _is_folder(path):
+        yield from _read_folder(Path(path), format, encoding)
+        return
+    lines = Lines(path, encoding)
+    # Of blank lines and comments, the reader of supertags makes nothing.
+    kind = format or format_by_name(lines.name) or format_by_content(ahead(lines)) or "supertags"
+    if kind == "text":
+        formats = ", ".join(TREEBANK_FORMATS)
+        raise InputError(f"not a treebank in a known format ({formats})", lines.name)
+    yield from _parse(lines, kind)
+
+
+def _parse(lines: Lines, kind: str) -> Iterator[Sentence]:
+    with lines.located():
+        yield from _READERS[kind](lines)
+
+
+def _text_or_treebank(lines: Lines) -> str:
+    if lines.name == display_name(None) and sys.stdin.isatty():
+        return "text"
+    kind = format_by_content(ahead(lines)) or "text"
+    named = format_by_name(lines.name)
+    # A damaged treebank should get its reader's message, but `.pl` is also Polish.
+    return named if kind == "text" and named and named != "prolog" else kind
+
+
+def _is_folder(path: StrPath | None) -> bool:
+    return bool(path) and not is_standard(path) and Path(path or "").is_dir()
+
+
+def _read_folder(folder: Path, format: str | None, encoding: str) -> Iterator[Sentence]:
+    """A bare number names a sentence only within its file, so the file's name goes before it."""
+    files, kind = treebank_files(folder, format)
+    names = UniqueNames()
     for file in files:
-        lines = Lines(file, encoding)
-        yield lines, format or _format_by_name(lines.name) or _format_by_content(lines)
-
-
-def _files_under(folder: Path, format: str | None) -> list[StrPath | None]:
-    by_format: dict[str | None, list[StrPath | None]] = {}
-    for file in sorted(folder.rglob("*"), key=_natural_order):
-        is_hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
-        if file.is_file() and not is_hidden:
-            is_conll = file.name.lower().removesuffix(".gz").endswith(".conll")
-            kind = "conll" if is_conll else _format_by_name(file.name)
-            by_format.setdefault(kind, []).append(file)
-    if format is not None:
-        files = by_format.get(format) or by_format.get("conll") or by_format.get(None)
-    else:
-        by_format.pop(None, None)
-        if len(by_format) > 1:
-            kinds = " and ".join(sorted(map(str, by_format)))
-            raise InputError(f"holds both {kinds} files; name the files or the format", folder)
-        files = next(iter(by_format.values()), None)
-    if not files:
-        raise InputError("no treebank files in this folder; name the files or the format", folder)
-    return files
-
-
-def _natural_order(file: Path) -> list[str]:
-    """Sorts `2.auto` before `10.auto`."""
-    return [re.sub(r"\d+", lambda digits: digits[0].zfill(20), part) for part in file.parts]
-
-
-def _format_by_name(name: str) -> str | None:
-    name = name.lower().removesuffix(".gz")
-    return next((kind for kind, endings in _ENDINGS.items() if name.endswith(endings)), None)
-
-
-def _format_by_content(lines: Lines) -> str:
-    for line in map(str.strip, lines.peek(_LINES_TO_RECOGNISE)):
-        if layer_names(line):
-            return "layers"
-        if line and not re.match(r"#[^|\s]*(\s|$)", line):
-            for kind, pattern in _FIRST_LINES.items():
-                if re.match(pattern, line):
-                    return kind
-            raise InputError(
-                f"not a treebank in a known format ({', '.join(TREEBANK_FORMATS)})", lines.name
-            )
-    return "auto"  # blank lines and comments, of which this reader makes nothing
+        relative = file.relative_to(folder)
+        prefix = "-".join([*relative.parent.parts, relative.name.partition(".")[0]])
+        name = ""
+        for sentence in _read(file, kind, encoding):
+            if sentence.rank == 1 or not name:
+                is_local = sentence.id.isdecimal() and len(files) > 1
+                name = names.claim(f"{prefix}.{sentence.id}" if is_local else sentence.id)
+            yield sentence if name == sentence.id else replace(sentence, id=name)

@@ -8,6 +8,7 @@ from ccgctx._util.errors import InputError
 from ccgctx.analysis.evaluation import compare, score
 from ccgctx.cli import cli
 from ccgctx.grammar.category import parse_category
+from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.text.sentence import Sentence
 
@@ -146,9 +147,9 @@ def test_the_full_report(run_score, tmp_path):
 
 
 def test_labelled_accuracy_needs_head_and_supertag_and_roots_count_sentences():
-    root, other = parse_category("S"), parse_category("NP")
-    gold = [replace(each, root=root) for each in GOLD]
-    wrong_tag = sentence("Owls hunt ( .", r"N S\NP , ,", [2, 0, 2, 2], root=other)
+    root, other = (Derivation(parse_category(text)) for text in ("S", "NP"))
+    gold = [replace(each, derivation=root) for each in GOLD]
+    wrong_tag = sentence("Owls hunt ( .", r"N S\NP , ,", [2, 0, 2, 2], derivation=other)
     scores = score(gold, [wrong_tag, gold[1]])
     assert scores.dependency_accuracy == 100
     assert (scores.labelled_accuracy, scores.root_accuracy) == (100 * 13 / 14, 50)

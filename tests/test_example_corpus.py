@@ -2,10 +2,10 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from ccgctx.formats import read_dictionary, read_text
+from ccgctx.formats import read_dictionary
 from ccgctx.grammar.heads import explain
 from ccgctx.grammar.rules import RuleSet
-from ccgctx.treebank import read_treebank
+from ccgctx.treebank import read_text, read_treebank
 
 EXAMPLE = Path(__file__).parents[1] / "corpora" / "english"
 GOLD = [analysis.derivation for analysis in read_treebank(EXAMPLE / "gold.auto")]

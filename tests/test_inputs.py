@@ -12,11 +12,11 @@ from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx.analysis.evaluation import evaluate
 from ccgctx.cli import cli
-from ccgctx.formats import OUTPUT_FORMATS, read_dictionary, read_text
+from ccgctx.formats import OUTPUT_FORMATS, read_dictionary
 from ccgctx.learn import train
 from ccgctx.parser import Parser
 from ccgctx.text.sentence import Sentence
-from ccgctx.treebank import read_sentences
+from ccgctx.treebank import read_sentences, read_text
 
 WORDS = {
     "NP/N": "the l'",
@@ -230,7 +230,7 @@ def test_an_answer_depends_on_nothing_but_the_sentence(model, parser, tmp_path):
     assert (tmp_path / "before").read_bytes() == (tmp_path / "after").read_bytes()
 
 
-@pytest.mark.parametrize("format", OUTPUT_FORMATS)
+@pytest.mark.parametrize("format", [name for name in OUTPUT_FORMATS if name != "tokens"])
 def test_every_format_holds_an_n_best_list(model, format):
     best, three = (
         run("parse", model, "--format", format, "--nbest", count, input="zib sees zob").stdout

@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
-from ccgctx.formats.conllu import DependencySentence, Word, read_conllu
+from ccgctx.formats.conllu import read_conllu
 from ccgctx.grammar.rules import RuleSet
+from ccgctx.text.sentence import Sentence
 from ccgctx.ud import convert
 
 TREEBANKS = sorted((Path(__file__).parents[2] / "shared" / "conllu").glob("*.conllu"))
@@ -15,9 +16,11 @@ RULES = RuleSet.load("default")
 
 def sentence(text, line=1):
     """From words written as `form/UPOS/head/relation`."""
-    rows = [token.split("/") for token in text.split()]
-    words = (Word(form, upos, "_", int(head), relation) for form, upos, head, relation in rows)
-    return DependencySentence(f"s{line}", line, tuple(words))
+    forms, tags, heads, relations = zip(*(token.split("/") for token in text.split()), strict=True)
+    columns = {"upos": tags, "relation": relations}
+    return Sentence(
+        list(forms), None, list(map(int, heads)), f"s{line}", columns=columns, line=line
+    )
 
 
 def ancestors(heads, position):
@@ -35,17 +38,18 @@ def check(source, derivation):
 
     In a sentence with crossing arcs, a word may also have moved up to an ancestor.
     """
-    assert derivation.words() == [word.form for word in source.words]
+    assert derivation.words() == source.words
     for node in derivation.nodes():
         children = [child.category for child in node.children]
         assert not children or RULES.licenses(node.category, *children)
 
-    given_heads, heads = [word.head for word in source.words], derivation.heads()
+    given_heads, heads = source.heads, derivation.heads()
+    rows = zip(source.words, source.column("relation"), given_heads, strict=True)
     promoted = {
         position
-        for position, word in enumerate(source.words, 1)
-        if word.deprel.split(":")[0] in ("case", "mark", "cop", "cc") or word.form in ",，、"
-        if word.head and position in ancestors(heads, word.head)
+        for position, (word, relation, head) in enumerate(rows, 1)
+        if relation.split(":")[0] in ("case", "mark", "cop", "cc") or word in ",，、"
+        if head and position in ancestors(heads, head)
     }
 
     def merged(position):
@@ -154,7 +158,7 @@ def test_the_deepest_sentence_converts_without_large_categories():
         " ".join(f"w/NOUN/{(n + 1) % (last + 1)}/compound" for n in range(1, last + 1))
     )
     (analysis,) = convert([source]).analyses
-    assert analysis.derivation.heads() == [word.head for word in source.words]
+    assert analysis.derivation.heads() == source.heads
     assert max(tag.size for tag in analysis.derivation.supertags()) == 8
 
 

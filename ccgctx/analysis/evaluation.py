@@ -15,10 +15,11 @@ from numpy.typing import NDArray
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
+from ccgctx.analysis.pairing import Pair, best, gold_for_ccg, pair_up
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import Dictionary, word_key
-from ccgctx.text.inputs import refuse_text
-from ccgctx.text.sentence import Annotated, Sentence
+from ccgctx.text.analysis import Annotated, annotated_sentence
+from ccgctx.text.sentence import Sentence
 
 if TYPE_CHECKING:
     from ccgctx.parser import Parser
@@ -32,12 +33,6 @@ TOKEN_ACCURACIES = (
 ACCURACIES = (*TOKEN_ACCURACIES, "root_accuracy")
 LENGTH_BANDS = (10, 20, 30, 40)
 RESAMPLES = 2_000
-
-
-class Pair(NamedTuple):
-    gold: Sentence
-    predicted: Sentence | None
-    """`None` if the parser refused the sentence, whose tokens then all count as wrong."""
 
 
 class Comparison(NamedTuple):
@@ -56,6 +51,8 @@ class Scores:
     pairs: Sequence[Pair] = field(repr=False)
     dictionary: Dictionary | None = field(default=None, repr=False)
     """Tells known words from unknown ones."""
+    notes: Sequence[str] = ()
+    """What was converted or left out in order to compare the two sides."""
 
     @property
     def sentences(self) -> int:
@@ -89,8 +86,10 @@ class Scores:
 
     @property
     def coverage(self) -> float:
-        """The share of sentences parsed without a fallback."""
-        covered = sum(found is not None and not found.fallback for _, found in self.pairs)
+        """The share of sentences parsed without deletion or fragments."""
+        covered = sum(
+            found is not None and found.fallback in (None, "incomplete") for _, found in self.pairs
+        )
         return 100 * covered / self.sentences
 
     def to_dict(self, *, details: bool = False) -> dict[str, Any]:
@@ -98,6 +97,8 @@ class Scores:
         figures = {
             name: getattr(self, name) for name in (*ACCURACIES, "coverage", "sentences", "tokens")
         }
+        if self.notes:
+            figures["notes"] = list(self.notes)
         if details:
             figures["intervals"] = self.intervals()
             figures["by_length"] = self.by_length()
@@ -109,7 +110,10 @@ class Scores:
         return figures
 
     def __repr__(self) -> str:
-        figures = (f"{name}={value and round(value, 2)}" for name, value in self.to_dict().items())
+        figures = (
+            f"{name}={round(value, 2) if isinstance(value, float) else value}"
+            for name, value in self.to_dict().items()
+        )
         return f"Scores({', '.join(figures)})"
 
     def by_length(self) -> dict[str, dict[str, float | None]]:
@@ -181,13 +185,13 @@ class Scores:
             marks["supertag_accuracy"] = supertags, everything
         if heads is not None and supertags is not None:
             marks["labelled_accuracy"] = heads & supertags, is_word
-        if all(gold.root and (found is None or found.root) for gold, found in self.pairs):
+        if all(
+            gold.derivation and (found is None or found.derivation) for gold, found in self.pairs
+        ):
             # A sentence's first token stands for it.
             right, first = np.zeros((2, self.tokens), np.bool_)
             first[self._starts] = True
-            right[self._starts] = [
-                found is not None and found.root is gold.root for gold, found in self.pairs
-            ]
+            right[self._starts] = [_root(found) is _root(gold) for gold, found in self.pairs]
             marks["root_accuracy"] = right, first
         return marks
 
@@ -226,26 +230,21 @@ def score(
 
     Of an n-best list only the first analysis counts.
     """
-    pairs = []
-    for number, (wanted, found) in enumerate(
-        itertools.zip_longest(_best(gold), _best(predicted)), 1
-    ):
-        _check_same_words(number, wanted, found)
-        pairs.append(Pair(wanted, found))
-    return _scores(pairs, dictionary)
+    return _scores(*pair_up(best(gold), best(predicted)), dictionary)
 
 
 def evaluate(parser: Parser, gold: Iterable[Annotated], threads: int | None = None) -> Scores:
-    """Parse the gold sentences' words and score the result. No sentence is left out."""
-    sentences = list(_best(gold))
-    fits = [len(sentence.words) <= MAX_SENTENCE_TOKENS for sentence in sentences]
+    """Parse the gold sentences' words and score the result. Dependency trees are converted."""
+    converted, notes = gold_for_ccg(best(gold))
+    sentences = [sentence for sentence in converted if not sentence.failed]
+    fits = [0 < len(sentence.words) <= MAX_SENTENCE_TOKENS for sentence in sentences]
     words = [list(sentence.words) for sentence in itertools.compress(sentences, fits)]
-    parsed = map(Sentence.of, parser.parse_many(words, threads=threads))
+    parsed = map(annotated_sentence, parser.parse_many(words, threads=threads))
     pairs = [
         Pair(sentence, next(parsed) if fit else None)
         for sentence, fit in zip(sentences, fits, strict=True)
     ]
-    return _scores(pairs, parser.dictionary)
+    return _scores(pairs, notes, parser.dictionary)
 
 
 def compare(first: Scores, second: Scores, seed: int = 0) -> dict[str, Comparison]:
@@ -282,44 +281,19 @@ def _bootstrap(
     return float(low), float(high)
 
 
-def _scores(pairs: list[Pair], dictionary: Dictionary | None) -> Scores:
+def _scores(pairs: list[Pair], notes: list[str], dictionary: Dictionary | None) -> Scores:
     if not pairs:
         raise InputError("there are no gold sentences to score")
-    scores = Scores(pairs, dictionary)
+    scores = Scores(pairs, dictionary, notes)
     if all(getattr(scores, name) is None for name in ACCURACIES):
         raise InputError("nothing to score: one side has only heads, the other only supertags")
     return scores
 
 
-def _best(sentences: Iterable[Annotated]) -> Iterator[Sentence]:
-    refuse_text(sentences, "pass sentences, not a file name; read_sentences reads a file")
-    return (sentence for sentence in map(Sentence.of, sentences) if sentence.rank == 1)
+def _root(sentence: Sentence | None) -> Category | None:
+    return sentence.derivation.category if sentence and sentence.derivation else None
 
 
 @lru_cache(maxsize=65_536)
 def _is_word(token: str) -> bool:
     return any(map(str.isalnum, word_key(token)))
-
-
-def _check_same_words(number: int, gold: Sentence | None, found: Sentence | None) -> None:
-    if gold is None or found is None:
-        extra = gold or found
-        assert extra is not None
-        raise InputError(
-            f"sentence {number}, '{' '.join(extra.words[:8])}', is missing from the "
-            f"{'predicted' if gold else 'gold'} sentences, which end after {number - 1}",
-            extra.path,
-            extra.line,
-        )
-    if gold.words == found.words:
-        return
-    for position, words in enumerate(itertools.zip_longest(gold.words, found.words), 1):
-        if None in words or word_key(words[0]) != word_key(words[1]):
-            wanted, given = ("nothing" if word is None else f"'{word}'" for word in words)
-            place = f" ({gold.path}, line {gold.line})" if gold.path else ""
-            raise InputError(
-                f"sentence {number} differs at token {position}: "
-                f"predicted has {given}, gold{place} has {wanted}",
-                found.path,
-                found.line,
-            )

@@ -123,7 +123,7 @@ def blame(parser: Parser, sentence: str | Sequence[str]) -> list[Blame] | None:
 
     Empty if the sentence needs no fallback, and `None` if no categories would help.
     """
-    tokens = parser.tokens(sentence)
+    tokens = parser.sentence(sentence).words
     if not parser.parse(tokens).fallback:
         return []
     missing = parser.decoder.missing_supertags(tokens)

@@ -11,7 +11,7 @@ from ccgctx.formats import write_worksheet
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import word_key
 from ccgctx.parser import Parser
-from ccgctx.text.inputs import RawSentence, numbered
+from ccgctx.text.inputs import RawSentence, as_sentences
 
 CANDIDATES = 3
 _EXAMPLE_WORDS = 8  # long enough to show a word's use, short enough to read
@@ -57,8 +57,8 @@ def suggest(
     """
     dictionary = parser.dictionary
     evidence: defaultdict[str, _Evidence] = defaultdict(_Evidence)
-    split = (parser.tokens(sentence, line) for line, sentence in numbered(sentences))
-    fitting = (tokens for tokens in split if 0 < len(tokens) <= MAX_SENTENCE_TOKENS)
+    split = as_sentences(sentences, parser.split)
+    fitting = (sentence for sentence in split if len(sentence.words) <= MAX_SENTENCE_TOKENS)
     for analysis in parser.parse_many(fitting, threads):
         tokens, tags = analysis.derivation.words(), analysis.derivation.supertags()
         needed = parser.decoder.missing_supertags(tokens) if analysis.fallback else None

@@ -81,7 +81,7 @@ def score(
     sentences = list(read_sentences(gold, gold_format, encoding))
     scores = score_output(
         sentences,
-        read_sentences(None if predicted == "-" else predicted, encoding=encoding),
+        read_sentences(predicted, encoding=encoding),
         read_dictionary(dictionary, encoding=encoding) if dictionary else None,
     )
     figures = scores.to_dict(details=details or bool(dictionary))
@@ -99,6 +99,7 @@ def _show(figures: dict[str, Any], as_json: bool) -> None:
 def format_figures(figures: dict[str, Any]) -> str:
     """`Scores.to_dict` as a table for people."""
     lines = [f"{figures['sentences']:,} sentences, {figures['tokens']:,} tokens"]
+    lines += figures.get("notes", ())
     for name, label in _LABELS.items():
         interval = figures.get("intervals", {}).get(name)
         spread = "   95% interval {:.2f} to {:.2f}".format(*interval) if interval else ""

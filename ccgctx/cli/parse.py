@@ -7,18 +7,26 @@ from itertools import chain
 import click
 
 from ccgctx._util.errors import InputError
-from ccgctx._util.files import display_name
+from ccgctx._util.files import is_standard
 from ccgctx._util.limits import MAX_NBEST
 from ccgctx.cli.common import encoding_option, threads_option, tokenized_option
-from ccgctx.formats import OUTPUT_FORMATS, read_text, write_analyses
+from ccgctx.formats import OUTPUT_FORMATS, write_analyses
 from ccgctx.parser import Parser
-from ccgctx.text.inputs import Numbered, check_length
+from ccgctx.text.inputs import check_length
+from ccgctx.text.sentence import Sentence
+from ccgctx.treebank import INPUT_FORMATS, read_input
 
 
 @click.command()
 @click.argument("model")
 @click.argument("file", required=False)
 @tokenized_option
+@click.option("--brackets", is_flag=True, help="Read [[ and ]] in the text as partial brackets.")
+@click.option(
+    "--input-format",
+    type=click.Choice(INPUT_FORMATS),
+    help="Format of the input.  [default: by its first lines]",
+)
 @click.option("--format", type=click.Choice(OUTPUT_FORMATS), default="text", show_default=True)
 @click.option(
     "--nbest",
@@ -33,35 +41,35 @@ def parse(
     model: str,
     file: str | None,
     tokenized: bool,
+    brackets: bool,
+    input_format: str | None,
     format: str,
     nbest: int,
     threads: int | None,
     encoding: str,
 ) -> None:
-    """Parse FILE, or standard input, one sentence a line."""
+    """Parse FILE, or standard input: text with a sentence a line, or any treebank."""
     parser = Parser.load(model)
-    path = None if file == "-" else file
     refused = 0
 
-    def parsable() -> Iterator[Numbered]:
+    def parsable() -> Iterator[Sentence]:
         nonlocal refused
-        for number, tokens in read_text(path, None if tokenized else parser.tokenizer, encoding):
+        split = None if tokenized else parser.split
+        for sentence in read_input(file, split, encoding, brackets=brackets, format=input_format):
             try:
-                check_length(tokens)
-                yield number, tokens
+                check_length(sentence)
             except InputError as error:
                 refused += 1
-                click.echo(
-                    f"Error: {InputError(error.reason, display_name(path), number)}", err=True
-                )
+                click.echo(f"Error: {error}", err=True)
+            else:
+                yield sentence
 
-    runs: Iterable[Iterable[Numbered]] = [parsable()]
-    if path is None and sys.stdin.isatty():
+    runs: Iterable[Iterable[Sentence]] = [parsable()]
+    if is_standard(file) and sys.stdin.isatty():
         # Someone is typing: answer each line without waiting for a batch to fill.
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
         runs = ([line] for line in parsable())
     analyses = chain.from_iterable(parser.parse_many(run, threads, nbest) for run in runs)
     write_analyses(analyses, sys.stdout, format)
-    sys.stdout.flush()
     if refused:
         raise SystemExit(1)

@@ -7,8 +7,8 @@ import click
 from ccgctx._util.files import check_writable, is_device, text_output
 from ccgctx.analysis import suggestion
 from ccgctx.cli.common import encoding_option, threads_option, tokenized_option
-from ccgctx.formats import read_text
 from ccgctx.parser import Parser
+from ccgctx.treebank import read_text
 
 
 @click.command()

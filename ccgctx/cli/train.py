@@ -15,14 +15,13 @@ from ccgctx.cli.common import (
     threads_option,
     tokenized_option,
 )
-from ccgctx.formats import DICTIONARY_FORMATS, read_dictionary, read_text
-from ccgctx.formats.bracketed_text import Bracketed, read_bracketed
+from ccgctx.formats import DICTIONARY_FORMATS, read_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.learn.material import gold_derivations, with_gold_words
 from ccgctx.settings import CONTEXTS, PRESETS, Context
 from ccgctx.text.tokenize import Tokenizer
-from ccgctx.treebank import read_treebank
+from ccgctx.treebank import read_input, read_treebank
 
 
 @click.command()
@@ -93,12 +92,11 @@ def train(
             raise InputError("no gold derivations here", path)
         gold += found
     tokenizer = None if tokenized else Tokenizer(with_gold_words(dictionary, gold))
-    sentences: list[Bracketed | list[str]] = []
-    for path in texts:
-        if brackets:
-            sentences += read_bracketed(path, tokenizer, encoding)
-        else:
-            sentences += (tokens for _, tokens in read_text(path, tokenizer, encoding))
+    sentences = [
+        sentence
+        for path in texts
+        for sentence in read_input(path, tokenizer, encoding, brackets=brackets)
+    ]
     with progress_bar() as show:
         try:
             parser = learn.train(

@@ -6,8 +6,14 @@ import click
 
 from ccgctx._util.files import text_output
 from ccgctx.cli.common import encoding_option
-from ccgctx.formats import OUTPUT_FORMATS, write_analyses, write_dictionary
-from ccgctx.treebank import TREEBANK_FORMATS, extract_dictionary, read_supertagged, read_treebank
+from ccgctx.formats import OUTPUT_FORMATS, write_dictionary
+from ccgctx.treebank import (
+    TREEBANK_FORMATS,
+    convert_treebank,
+    describe_left_out,
+    extract_dictionary,
+    read_supertagged,
+)
 
 _input_format_option = click.option(
     "--input-format",
@@ -41,9 +47,10 @@ def dictionary(
 ) -> None:
     """Make a tag dictionary from treebank files or folders."""
     left_out: Counter[str] = Counter()
-    paths = [None if path == "-" else path for path in treebanks]
-    sentences = read_supertagged(*paths, format=input_format, encoding=encoding, left_out=left_out)
-    with text_output(output, inputs=paths) as stream:
+    sentences = read_supertagged(
+        *treebanks, format=input_format, encoding=encoding, left_out=left_out
+    )
+    with text_output(output, inputs=treebanks) as stream:
         entries = extract_dictionary(sentences, tokens, counts=counts)
         write_dictionary(entries, stream)
     _report(left_out)
@@ -72,12 +79,11 @@ def convert(
 ) -> None:
     """Write a treebank file or folder in another format. CoNLL-U in gives derivations."""
     left_out: Counter[str] = Counter()
-    path = None if file == "-" else file
-    with text_output(output, inputs=[path]) as stream:
-        write_analyses(read_treebank(path, input_format, encoding, left_out), stream, output_format)
+    with text_output(output, inputs=[file]) as stream:
+        convert_treebank(file, stream, output_format, input_format, encoding, left_out)
     _report(left_out)
 
 
 def _report(left_out: Counter[str]) -> None:
-    for reason, count in left_out.most_common():
-        click.echo(f"Left out {count:,} sentence{'s' * (count != 1)}: {reason}", err=True)
+    for line in describe_left_out(left_out):
+        click.echo(line, err=True)

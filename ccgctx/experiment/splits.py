@@ -9,9 +9,8 @@ from typing import NamedTuple
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath
-from ccgctx.formats import read_text
 from ccgctx.text.sentence import Sentence
-from ccgctx.treebank import read_supertagged
+from ccgctx.treebank import read_supertagged, read_text
 
 PAPER_SIZES = (250_000, 100_000, 25_000)
 

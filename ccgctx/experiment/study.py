@@ -46,7 +46,8 @@ def run_experiment(
     settings = list(itertools.starmap(Setting, itertools.product(presets, contexts, dictionaries)))
     # Without their file names, so that moving the data does not discard finished cells.
     test = [
-        Sentence(gold.words, gold.supertags, gold.heads, root=gold.root) for gold in splits.test
+        Sentence(gold.words, gold.supertags, gold.heads, derivation=gold.derivation)
+        for gold in splits.test
     ]
     cells = {
         _cell_name(setting, seed): {

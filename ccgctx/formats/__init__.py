@@ -3,13 +3,11 @@
 from ccgctx.formats.dictionaries import DICTIONARY_FORMATS, read_dictionary
 from ccgctx.formats.dictionary_output import write_dictionary, write_worksheet
 from ccgctx.formats.output import OUTPUT_FORMATS, write_analyses
-from ccgctx.formats.raw import read_text
 
 __all__ = [
     "DICTIONARY_FORMATS",
     "OUTPUT_FORMATS",
     "read_dictionary",
-    "read_text",
     "write_analyses",
     "write_dictionary",
     "write_worksheet",

@@ -6,36 +6,86 @@ from collections.abc import Iterator
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import Lines
 from ccgctx._util.limits import MAX_DERIVATION_DEPTH
-from ccgctx.formats.header import Header, format_header, parse_header
+from ccgctx.formats.header import (
+    format_header,
+    header_fields,
+    parse_header,
+    ranked,
+    spelled_words,
+)
+from ccgctx.formats.tags import known_columns, parts_of_speech
 from ccgctx.grammar.category import Category, parse_category
 from ccgctx.grammar.derivation import TOO_DEEP, Derivation
 from ccgctx.grammar.dictionary import BRACKET_NAMES, without_spaces
 from ccgctx.grammar.heads import explain
 from ccgctx.text.analysis import Analysis
+from ccgctx.text.sentence import Sentence
 
 _NAMED_BRACKETS = {bracket: name for name, bracket in BRACKET_NAMES.items()}
 _CHILD_COUNTS = {"1>": 1, "2>": 2}
 _CCGBANK_TYPO = "((S[b]\\NP)/NP)/"
 _ESCAPED = re.compile(r"\\([/*])")
+# Between two letters or digits, as in `AI-LAB-2`, it is part of the word.
+_ANGLE = re.compile(r"(?<![^\W_])-[LR]AB-|-[LR]AB-(?![^\W_])")
+# EasyCCG's mark for a sentence that it could not parse, and depccg's.
+_FAILURE = re.compile(
+    r"\(<L NP (NN NN fail N|(POS POS FAILED|FAILED XX XX XX XX|XX XX FAILED) NP)>\)"
+)
+_EXTENDED_TAGS = ("lemma", "pos", "entity", "chunk")
 _LEAF_END = re.compile(r">\)(\)*)$")
 
 
-def parse_auto(lines: Lines) -> Iterator[Analysis]:
-    header = None
-    count = 0
+def parse_auto(lines: Lines) -> Iterator[Sentence]:
+    return ranked(_sentences(lines))
+
+
+def _sentences(lines: Lines) -> Iterator[tuple[Sentence, bool]]:
+    """Each sentence, and whether we wrote it."""
+    for count, (header, fields, line) in enumerate(_entries(lines), 1):
+        is_ours = header.get("PARSER") == "CCGCTX"
+        if not fields or (not is_ours and len(fields) < 9 and _FAILURE.fullmatch(" ".join(fields))):
+            name = header_fields(header, count, 0)["id"]
+            yield Sentence([], id=name, failed=True, path=lines.name, line=line), is_ours
+            continue
+        derivation, words, columns = parse_derivation(fields, spelled_words(header))
+        if {*columns["pos"]} == {"POS"}:  # EasyCCG and depccg, when they have no tagger
+            del columns["pos"]
+        sentence = Sentence(
+            words,
+            derivation=derivation,
+            columns=known_columns(columns),
+            path=lines.name,
+            line=line,
+            **header_fields(header, count, len(words)),
+        )
+        yield sentence, is_ours
+
+
+def _entries(lines: Lines) -> Iterator[tuple[dict[str, str], list[str], int]]:
+    """Each header, with the fields of the tree under it, if there is one, and its line."""
+    header: dict[str, str] = {}
+    header_line = 0
     for line in lines:
         fields = line.split()
         if not fields or fields[0].startswith("#"):
             continue
         if fields[0].startswith("ID="):
-            header = parse_header(line)
-            continue
-        count += 1
-        yield Analysis(_derivation(fields), *(header or Header(str(count))), lines.number)
-        header = None
+            if header:
+                yield header, [], header_line
+            header, header_line = parse_header(line), lines.number
+        else:
+            yield header, fields, lines.number
+            header = {}
+    if header:
+        yield header, [], header_line
 
 
-def _derivation(fields: list[str]) -> Derivation:
+def parse_derivation(
+    fields: list[str], spelled: dict[int, str]
+) -> tuple[Derivation, list[str], dict[str, list[str]]]:
+    """The derivation, its words and their tags."""
+    words: list[str] = []
+    tags: list[list[str]] = []
     # For each open branch: its category, how many children it claims, and its elder siblings.
     branches: list[tuple[Category, int, list[Derivation]]] = []
     siblings: list[Derivation] = []
@@ -62,13 +112,16 @@ def _derivation(fields: list[str]) -> Derivation:
                 text = fields[at + 1]
                 if fields[at + 5][-2:] == ">)" and not is_extended:
                     word, closings = fields[at + 4], 0
+                    tags.append([fields[at + 2]])
                     at += 6
                 else:
+                    tags.append(fields[at + 3 : at + 7] if is_extended else [fields[at + 2]])
                     word, closings, at = _unusual_leaf(fields, at, is_extended)
                 if "-" in word or "\\" in word:
                     word = _unescape(word)
+                words.append(spelled.get(len(words) + 1, word))
                 category = parse_category(text[:-1] if text == _CCGBANK_TYPO else text)
-                siblings.append(Derivation(category, (), word))
+                siblings.append(Derivation(category, (), words[-1]))
             elif not field.strip(")"):
                 closings = len(field)
                 at += 1
@@ -91,7 +144,9 @@ def _derivation(fields: list[str]) -> Derivation:
         raise InputError("the line ends before the derivation does")
     if len(siblings) > 1:
         raise InputError("more than one derivation on the line")
-    return siblings[0]
+    names = _EXTENDED_TAGS if is_extended else ("pos",)
+    columns = {name: [row[index] for row in tags] for index, name in enumerate(names)}
+    return siblings[0], words, columns
 
 
 def _unusual_leaf(fields: list[str], start: int, is_extended: bool) -> tuple[str, int, int]:
@@ -106,7 +161,8 @@ def _unusual_leaf(fields: list[str], start: int, is_extended: bool) -> tuple[str
 
 
 def _unescape(word: str) -> str:
-    word = _ESCAPED.sub(r"\1", word).replace("-LAB-", "<").replace("-RAB-", ">")
+    word = _ESCAPED.sub(r"\1", word)
+    word = _ANGLE.sub(lambda match: "<" if match[0] == "-LAB-" else ">", word)
     return BRACKET_NAMES.get(word, word)
 
 
@@ -115,7 +171,8 @@ def _escape(word: str) -> str:
 
 
 def format_auto(analysis: Analysis) -> str:
-    parts = [format_header(analysis, " PARSER=CCGCTX NUMPARSE=1"), "\n"]
+    parts, altered = [], []
+    tags = enumerate(parts_of_speech(analysis.sentence), 1)
     pending: list[Derivation | None] = [analysis.derivation]
     while pending:
         node = pending.pop()
@@ -123,8 +180,13 @@ def format_auto(analysis: Analysis) -> str:
             parts.append(") ")
         elif not node.children:
             text = node.category.text
-            word = node.word if node.word.isalnum() else _escape(node.word)
-            parts.append(f"(<L {text} _ _ {word} {text}>) ")
+            place, tag = next(tags)
+            word = node.word
+            if not word.isalnum():
+                word = _escape(word)
+                if _unescape(word) != node.word:
+                    altered.append(place)
+            parts.append(f"(<L {text} {tag} {tag} {word} {text}>) ")
         elif len(node.children) == 1:
             parts.append(f"(<T {node.category.text} 0 1> ")
             pending += (None, node.children[0])
@@ -133,4 +195,5 @@ def format_auto(analysis: Analysis) -> str:
             head = explain(node.category, left.category, right.category).head
             parts.append(f"(<T {node.category.text} {head} 2> ")
             pending += (None, right, left)
-    return "".join(parts)[:-1] + "\n"
+    header = format_header(analysis, " PARSER=CCGCTX NUMPARSE=1", altered)
+    return f"{header}\n{''.join(parts)[:-1]}\n"

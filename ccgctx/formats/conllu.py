@@ -2,125 +2,266 @@
 
 import itertools
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import NamedTuple
+import unicodedata
+from collections.abc import Iterator, Sequence
+from typing import Any
+from urllib.parse import quote, unquote
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import Lines, StrPath, parse_file
-from ccgctx.formats.header import make_header
-from ccgctx.grammar.category import Category, parse_category
-from ccgctx.text.analysis import Analysis, Fallback
-from ccgctx.text.sentence import Sentence
+from ccgctx.formats.auto import parse_derivation
+from ccgctx.formats.brackets import format_tree, parse_tree
+from ccgctx.formats.header import escape_name, remarks
+from ccgctx.grammar.category import CONJ, Category, parse_category
+from ccgctx.grammar.dictionary import JOINER, word_key
+from ccgctx.text.analysis import Analysis
+from ccgctx.text.sentence import BLANK, Sentence
+from ccgctx.text.surface import surface_forms
 
-_SUPERTAG = re.compile(r"(?:^|\|)Supertag=([^|]+)")
-_NOT_A_WORD = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node
-
-
-class Word(NamedTuple):
-    form: str
-    upos: str
-    feats: str
-    """As written, such as `Case=Nom|Number=Sing`; `_` where there are none."""
-    head: int
-    """Counting words from 1; the root has 0."""
-    deprel: str
-    supertag: Category | None = None
-
-
-@dataclass(frozen=True, slots=True)
-class DependencySentence:
-    """The syntactic words of one sentence: no multiword tokens, no empty nodes."""
-
-    id: str
-    line: int
-    words: tuple[Word, ...]
-    fallback: Fallback | None = None
-    rank: int = 1
-
-    def flat(self, path: str | None = None) -> Sentence:
-        supertags = [word.supertag for word in self.words if word.supertag]
-        return Sentence(
-            [word.form for word in self.words],
-            supertags if len(supertags) == len(self.words) else None,
-            [word.head for word in self.words],
-            self.id,
-            self.fallback,
-            self.rank,
-            path,
-            self.line,
-        )
+# Our names for the ten columns.
+_COLUMNS = {
+    "ID": "id",
+    "FORM": "form",
+    "LEMMA": "lemma",
+    "UPOS": "upos",
+    "XPOS": "pos",
+    "FEATS": "features",
+    "HEAD": "head",
+    "DEPREL": "relation",
+    "DEPS": "deps",
+    "MISC": "misc",
+}
+_STANDARD = tuple(_COLUMNS.values())
+_OTHER_ROW = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node
+_COMMENT = re.compile(r"#\s*([^\s=]*)\s*=?\s*(.*)")
+_UNSAFE_IN_NAME = re.compile(r"[\s\x00-\x1f]|%(?=[0-9A-Fa-f]{2})")
+_OUR_COMMENTS = ("rank", "score", "fallback", "derivation")
+_OUR_MISC = ("Supertag", "Unlisted", "Spelling")
+_NO_SPACE = "SpaceAfter=No"
 
 
-def read_conllu(path: StrPath | None, encoding: str = "utf-8") -> Iterator[DependencySentence]:
+def read_conllu(path: StrPath | None, encoding: str = "utf-8") -> Iterator[Sentence]:
     """Heads are checked to lie within their sentence, but not to form a tree."""
     return parse_file(path, parse_conllu, encoding)
 
 
-def parse_conllu(lines: Lines) -> Iterator[DependencySentence]:
-    comments: dict[str, str] = {}
-    words: list[Word] = []
+def parse_conllu(lines: Lines) -> Iterator[Sentence]:
+    """CoNLL-U Plus, whose first line names the columns, is read too."""
+    names: Sequence[str] = _STANDARD
+    comments: list[str] = []
+    rows: list[list[str]] = []
+    other_rows: list[tuple[int, str]] = []
     count = first_line = 0
     for line in itertools.chain(lines, [""]):
         line = line.strip()
         if line.startswith("#"):
-            key, _, value = line[1:].partition("=")
-            comments[key.strip()] = value.strip()
+            key, value = _key_and_value(line)
+            if key == "global.columns":
+                names = _column_names(value)
+            else:
+                comments.append(line)
         elif line:
             first_line = first_line or lines.number
-            if word := _word(line.split("\t"), len(words) + 1):
-                words.append(word)
-        elif words:
+            cells = _cells(line, names, len(rows) + 1)
+            if cells[0].isdecimal():
+                rows.append(cells)
+            else:
+                named = dict(zip(names, cells, strict=True))
+                other_rows.append((len(rows), "\t".join(named.get(n, BLANK) for n in _STANDARD)))
+        elif rows:
             count += 1
-            yield _sentence(words, comments, count, first_line)
-            comments, words, first_line = {}, [], 0
+            try:
+                fields = _fields(dict(zip(names, zip(*rows, strict=True), strict=True)), comments)
+            except InputError as error:
+                raise InputError(error.reason, line=first_line) from error
+            fields["id"] = fields["id"] or str(count)
+            yield Sentence(**fields, other_rows=other_rows, path=lines.name, line=first_line)
+            comments, rows, other_rows, first_line = [], [], [], 0
 
 
-def _word(columns: list[str], position: int) -> Word | None:
-    if len(columns) != 10:
-        raise InputError(f"CoNLL-U has 10 columns between tabs; this line has {len(columns)}")
-    index, form, _, upos, _, feats, head, deprel, _, misc = map(str.strip, columns)
-    if index != str(position):
-        if _NOT_A_WORD.fullmatch(index):
-            return None
-        raise InputError(f"expected word {position}, not '{index}'; is a blank line missing?")
-    if not form:
+def _key_and_value(comment: str) -> tuple[str, str]:
+    match = _COMMENT.match(comment)
+    assert match is not None
+    return match[1], match[2]
+
+
+def _column_names(listed: str) -> list[str]:
+    names = [_COLUMNS.get(name, name) for name in listed.split()]
+    if names[:1] != ["id"] or "form" not in names:
+        raise InputError("global.columns must start with ID and include FORM")
+    return names
+
+
+def _cells(line: str, names: Sequence[str], place: int) -> list[str]:
+    cells = [cell.strip() or BLANK for cell in line.split("\t")]
+    if len(cells) != len(names):
+        raise InputError(
+            f"CoNLL-U has {len(names)} columns between tabs; this line has {len(cells)}. "
+            "Name other columns in a first line such as '# global.columns = ID FORM UPOS'"
+        )
+    if cells[0] != str(place) and not _OTHER_ROW.fullmatch(cells[0]):
+        raise InputError(f"expected word {place}, not '{cells[0]}'; is a blank line missing?")
+    if not line.split("\t")[names.index("form")].strip():
         raise InputError("the word is empty")
-    if not head.isdecimal() or len(head) > 9:
-        raise InputError(f"the head of '{form}' must be a word's number, not '{head}'")
-    tagged = _SUPERTAG.search(misc)
-    return Word(form, upos, feats, int(head), deprel, parse_category(tagged[1]) if tagged else None)
+    return cells
 
 
-def _sentence(
-    words: list[Word], comments: dict[str, str], count: int, line: int
-) -> DependencySentence:
-    for word in words:
-        if word.head > len(words):
-            raise InputError(f"the head of '{word.form}' lies outside the sentence", line=line)
-    name = comments.get("sent_id") or str(count)
-    # In other people's files a comment of the same name may mean anything.
-    ours = comments if words[0].supertag else {}
-    header = make_header(name, None, ours.get("fallback"), ours.get("rank", 1))
-    if header.rank != 1:
-        name = name.removesuffix(f"-{header.rank}")
-    return DependencySentence(name, line, tuple(words), header.fallback, header.rank)
+def _fields(table: dict[str, Sequence[str]], comments: list[str]) -> dict[str, Any]:
+    """A sentence's columns and comments as keywords for `Sentence`."""
+    said = dict(map(_key_and_value, comments))
+    del table["id"]
+    words = list(table.pop("form"))
+    fields: dict[str, Any] = {
+        "id": unquote(said.get("sent_id") or said.get("ID", "")),
+        "words": words,
+        "heads": _heads(table.pop("head", ()), words),
+        "text": said.get("text", ""),
+        "comments": comments,
+    }
+    # In other people's files a comment named like one of ours may mean anything.
+    misc = table.get("misc", [BLANK])
+    if any("Supertag=" in cell for cell in misc):
+        _read_our_own(fields, table, said)
+    elif all("(<L " in cell for cell in misc):  # depccg spreads an AUTO line down this column
+        derivation, words, _ = parse_derivation(" ".join(misc).split(), {})
+        failed = words == ["FAILED"]
+        fields |= {"heads": None, "comments": [], "failed": failed}
+        fields |= {"words": []} if failed else {"words": words, "derivation": derivation}
+        table = {name: table[name] for name in ("lemma", "pos") if name in table and not failed}
+    fields["columns"] = {name: list(cells) for name, cells in table.items() if {*cells} != {BLANK}}
+    return fields
+
+
+def _heads(cells: Sequence[str], words: Sequence[str]) -> list[int] | None:
+    if all(cell == BLANK for cell in cells):
+        return None
+    for cell, word in zip(cells, words, strict=True):
+        if not cell.isdecimal() or len(cell) > 9:
+            raise InputError(f"the head of '{word}' must be a word's number, not '{cell}'")
+        if int(cell) > len(words):
+            raise InputError(f"the head of '{word}' lies outside the sentence")
+    return list(map(int, cells))
+
+
+def _read_our_own(
+    fields: dict[str, Any], table: dict[str, Sequence[str]], said: dict[str, str]
+) -> None:
+    """Move what `format_conllu` added out of the columns and comments, and into `fields`."""
+    words, supertags, unlisted, misc = fields["words"], [], [], []
+    for index, cell in enumerate(table["misc"]):
+        pairs = [entry.partition("=") for entry in cell.split("|")]
+        values = {key: value for key, _, value in pairs}
+        if "Supertag" in values:
+            supertags.append(parse_category(values["Supertag"]))
+        if "Unlisted" in values:
+            unlisted.append(index + 1)
+        spelling = unquote(values.get("Spelling", ""))
+        if _letters(spelling) == _letters(words[index]) != "":  # unless the form was corrected
+            words[index] = spelling
+        misc.append("|".join("".join(pair) for pair in pairs if pair[0] not in _OUR_MISC) or BLANK)
+    table["misc"] = misc
+    if list(table.get("pos", ())) == [tag.text for tag in supertags]:
+        del table["pos"]
+    if list(table.get("upos", ())) == list(map(_guessed_upos, supertags)):
+        del table["upos"]
+    if {*table.get("relation", ())} <= {"dep", "root"}:
+        table.pop("relation", None)
+    fields |= remarks(
+        said.get("score"), said.get("fallback"), said.get("rank", 1), unlisted, len(words)
+    )
+    if fields["rank"] != 1:
+        fields["id"] = fields["id"].removesuffix(f"-{fields['rank']}")
+    fields["supertags"] = supertags if len(supertags) == len(words) else None
+    fields["comments"] = [
+        line for line in fields["comments"] if _key_and_value(line)[0] not in _OUR_COMMENTS
+    ]
+    if "derivation" in said:
+        spelled = dict(enumerate(words, 1))
+        derivation = parse_tree(said["derivation"], lambda place, _: spelled.get(place, BLANK))
+        # Where someone has corrected the columns since, they win.
+        if derivation.columns() == (words, supertags, fields["heads"]):
+            fields["derivation"] = derivation
+
+
+def _letters(word: str) -> str:
+    return word_key(word).replace(JOINER, "")
 
 
 def format_conllu(analysis: Analysis) -> str:
+    """The heads and relations are the derivation's; the other columns are the input's."""
+    sentence = analysis.sentence
     words, supertags, heads = analysis.derivation.columns()
-    if not "".join(words).isprintable():
-        words = [" ".join(word.split()) for word in words]
-    # Identifiers must be unique, so each later analysis of a sentence gets a suffix.
-    suffix = "" if analysis.rank == 1 else f"-{analysis.rank}\n# rank = {analysis.rank}"
-    rows = [f"# sent_id = {'_'.join(analysis.id.split())}{suffix}\n# text = {' '.join(words)}\n"]
+    forms, glued = surface_forms(sentence)
+    misc = _input_misc(sentence, glued)
+    rows = []
+    columns = map(sentence.column, ("lemma", "upos", "pos", "features", "deps"))
+    for place, word, form, tag, head, given, lemma, upos, pos, features, deps in zip(
+        itertools.count(1), words, forms, supertags, heads, misc, *columns
+    ):
+        notes = f"Supertag={tag.text}" if given == BLANK else f"{given}|Supertag={tag.text}"
+        if place in analysis.unlisted:
+            notes += "|Unlisted=Yes"
+        if form != word:
+            notes += f"|Spelling={quote(word, safe='').replace('~', '%7E')}"
+        rows.append(
+            f"{place}\t{form}\t{lemma}\t{_guessed_upos(tag) if upos == BLANK else upos}"
+            f"\t{pos if 'pos' in sentence.columns else tag.text}\t{features}"
+            f"\t{head}\t{'dep' if head else 'root'}\t{deps}\t{notes}"
+        )
+    for words_before, row in reversed(sentence.other_rows):
+        rows.insert(words_before, row)
+    lines = [*_comments(analysis, _text(rows)), *rows]
+    return unicodedata.normalize("NFC", "\n".join(lines)) + "\n\n"
+
+
+def _guessed_upos(supertag: Category) -> str:
+    """UD's validator refuses a blank; `X` is its tag for a word that cannot be given another."""
+    return "PUNCT" if supertag.is_punctuation else "CCONJ" if supertag is CONJ else "X"
+
+
+def _input_misc(sentence: Sentence, glued: Sequence[int]) -> list[str]:
+    """The MISC column, which also takes the columns that CoNLL-U lacks."""
+    added = [(index, _NO_SPACE) for index in glued]
+    for name, values in sentence.columns.items():
+        if name not in _STANDARD:
+            cells = (" ".join(value.split()).replace("|", "\\p") for value in values)
+            added += [(i, f"{name}={cell}") for i, cell in enumerate(cells) if cell != BLANK]
+    misc = list(sentence.column("misc"))
+    for index, entry in added:
+        misc[index] = entry if misc[index] == BLANK else f"{misc[index]}|{entry}"
+    return misc
+
+
+def _text(rows: Sequence[str]) -> str:
+    """The sentence that the rows spell, with a multiword token in place of its words."""
+    parts = []
+    covered = 0
+    for row in rows:
+        index, form, _ = row.split("\t", 2)
+        if "-" in index:
+            covered = int(index.partition("-")[2])
+        elif "." in index or int(index) <= covered:
+            continue
+        parts.append(form if _NO_SPACE in row.rpartition("\t")[2] else f"{form} ")
+    return "".join(parts).rstrip()
+
+
+def _comments(analysis: Analysis, spelled_text: str) -> list[str]:
+    sentence = analysis.sentence
+    name = escape_name(analysis.id, _UNSAFE_IN_NAME)
+    # A sent_id must be unique, so each later analysis of a sentence gets a suffix.
+    ours = {"sent_id": name if analysis.rank == 1 else f"{name}-{analysis.rank}"}
+    ours["text"] = sentence.text if sentence.comments and sentence.text else spelled_text
+    if analysis.rank != 1:
+        ours["rank"] = str(analysis.rank)
     if analysis.score is not None:
-        rows.append(f"# score = {analysis.score:.4f}\n")
+        ours["score"] = f"{analysis.score:.4f}"
     if analysis.fallback:
-        rows.append(f"# fallback = {analysis.fallback}\n")
-    rows += [
-        f"{index}\t{word}\t_\t_\t{tag.text}\t_\t{head}\t{'dep' if head else 'root'}\t_"
-        f"\tSupertag={tag.text}\n"
-        for index, word, tag, head in zip(itertools.count(1), words, supertags, heads)
-    ]
-    return "".join(rows) + "\n"
+        ours["fallback"] = analysis.fallback
+    ours["derivation"] = format_tree(analysis.derivation, range(1, len(sentence.words) + 1))
+    lines = []
+    for line in sentence.comments if analysis.rank == 1 else ():
+        key = _key_and_value(line)[0]
+        is_replaced = key in ours and key not in _OUR_COMMENTS
+        lines.append(f"# {key} = {ours.pop(key)}" if is_replaced else line)
+    return lines + [f"# {key} = {value}" for key, value in ours.items()]

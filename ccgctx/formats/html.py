@@ -23,4 +23,4 @@ CLOSING = "</body>\n</html>\n"
 
 
 def format_html(analysis: Analysis) -> str:
-    return draw_section(analysis.derivation, analysis.caption, bool(analysis.fallback))
+    return draw_section(analysis.marked(), analysis.caption, bool(analysis.fallback))

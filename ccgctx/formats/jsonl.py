@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 from json.encoder import encode_basestring
@@ -10,18 +11,20 @@ from typing import Any
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import Lines
 from ccgctx._util.limits import MAX_DERIVATION_DEPTH
-from ccgctx.formats.header import make_header
+from ccgctx.formats.header import remarks
 from ccgctx.grammar.category import Category, parse_category
 from ccgctx.grammar.derivation import TOO_DEEP, Derivation
 from ccgctx.grammar.heads import explain
 from ccgctx.text.analysis import Analysis
+from ccgctx.text.sentence import Sentence
 
 _NOT_A_TREE = "the branches must form one binary tree over the words, children before parents"
+_OTHER_ROW = re.compile(r"\d{1,9}[-.]\d{1,9}(\t[^\t\n]+){9}")
 # Valid in a JSON string, but some readers would end the line there.
 _LINE_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 
-def parse_jsonl(lines: Lines) -> Iterator[Analysis]:
+def parse_jsonl(lines: Lines) -> Iterator[Sentence]:
     for line in lines:
         if not line.strip():
             continue
@@ -36,13 +39,55 @@ def parse_jsonl(lines: Lines) -> Iterator[Analysis]:
             raise InputError(f"not JSON: {getattr(error, 'msg', error)}") from error
         except (AttributeError, LookupError, TypeError) as error:
             raise InputError("expected the lists words, supertags and branches") from error
-        header = make_header(
-            str(record.get("id", lines.number)),
-            record.get("score"),
-            record.get("fallback"),
-            record.get("rank", 1),
+        words = record["words"]
+        score, fallback = record.get("score"), record.get("fallback")
+        rank, unlisted = record.get("rank", 1), record.get("unlisted", ())
+        yield Sentence(
+            words,
+            id=str(record.get("id", lines.number)),
+            derivation=derivation,
+            path=lines.name,
+            line=lines.number,
+            **remarks(score, fallback, rank, unlisted, len(words)),
+            **_annotation(record, len(words)),
         )
-        yield Analysis(derivation, *header, lines.number)
+
+
+def _annotation(record: dict[str, Any], length: int) -> dict[str, Any]:
+    """What came with the sentence, as keywords for `Sentence`."""
+    text, columns = record.get("text", ""), record.get("columns", {})
+    comments, other_rows = record.get("comments", []), record.get("other_rows", [])
+    try:
+        rows = [(int(before), row) for before, row in other_rows]
+        cells = [cell for column in columns.values() for cell in column]
+        is_sound = (
+            all(isinstance(column, list) and len(column) == length for column in columns.values())
+            and all(comment.startswith("#") for comment in comments)
+            and all(_OTHER_ROW.fullmatch(row) for _, row in rows)
+            and "\n" not in "".join([text, *cells, *comments])
+        )
+    except (AttributeError, OverflowError, TypeError, ValueError):
+        is_sound = False
+    if not is_sound:
+        raise InputError("malformed text, columns, comments or other_rows")
+    return {"text": text, "columns": columns, "comments": comments, "other_rows": rows}
+
+
+def _annotation_keys(sentence: Sentence) -> str:
+    """The keys for what came with the sentence, each after a comma."""
+    text = " ".join(sentence.text.split())
+    annotation = {
+        "text": "" if text == " ".join(sentence.words) and not sentence.comments else text,
+        # The input's relations belong to the input's heads, which the derivation's replace.
+        "columns": {name: cells for name, cells in sentence.columns.items() if name != "relation"},
+        "comments": sentence.comments,
+        "other_rows": sentence.other_rows,
+    }
+    return "".join(
+        f', "{key}": {json.dumps(value, ensure_ascii=False)}'
+        for key, value in annotation.items()
+        if value
+    )
 
 
 def _derivation(words: list[str], supertags: list[str], branches: list[Any]) -> Derivation:
@@ -112,8 +157,9 @@ def format_jsonl(analysis: Analysis) -> str:
     text = (
         f'{{"id": {encode_basestring(analysis.id)}, "rank": {analysis.rank}, '
         f'"score": {"null" if score is None or not math.isfinite(score) else f"{score:.4f}"}, '
-        f'"fallback": {fallback}, "words": [{", ".join(words)}], '
+        f'"fallback": {fallback}, "unlisted": {list(analysis.unlisted)}, '
+        f'"words": [{", ".join(words)}], '
         f'"supertags": [{", ".join(supertags)}], "heads": {heads}, '
-        f'"branches": [{", ".join(branches)}]}}'
+        f'"branches": [{", ".join(branches)}]{_annotation_keys(analysis.sentence)}}}'
     )
     return (text if text.isascii() or text.isprintable() else text.translate(_LINE_BREAKS)) + "\n"

@@ -1,12 +1,15 @@
 """The Parallel Meaning Bank's layer files: a word a line, under a comment that names the layers."""
 
 import itertools
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import Lines
 from ccgctx.grammar.category import Category, parse_category
 from ccgctx.text.sentence import Sentence
+
+# The names that the same layers have in the bank's Prolog.
+_COLUMN_NAMES = {"sym": "lemma", "sns": "wordnet", "rol": "verbnet"}
 
 
 def layer_names(line: str) -> list[str]:
@@ -21,30 +24,43 @@ def layer_names(line: str) -> list[str]:
 
 def parse_layers(lines: Lines) -> Iterator[Sentence]:
     layers: list[str] = []
-    words: list[str] = []
+    rows: list[list[str]] = []
     supertags: list[Category] = []
-    name = ""
+    name = text = ""
     count = first_line = 0
     for line in itertools.chain(lines, [""]):
         line = line.strip()
         if names := layer_names(line):
-            layers = names
+            layers = [_COLUMN_NAMES.get(each, each) for each in names]
         elif line.startswith("# newdoc id ="):
             name = line.partition("=")[2].strip()
+        elif line.startswith("# raw sent ="):
+            text = line.partition("=")[2].strip()
         elif line.startswith("# ") or (line.startswith("#") and "\t" not in line):
             continue
         elif line:
-            cells = line.split("\t")
+            cells = [cell.strip() for cell in line.split("\t")]
             if "cat" not in layers:
                 raise InputError("no comment above names the layers, as in '# tok:gold cat:gold'")
-            if len(cells) != len(layers):
-                raise InputError(f"expected {len(layers)} columns between tabs, not {len(cells)}")
+            if len(cells) != len(layers) or not all(cells):
+                filled = sum(map(bool, cells))
+                raise InputError(f"expected {len(layers)} columns between tabs, not {filled}")
             first_line = first_line or lines.number
-            words.append(cells[layers.index("tok")].strip())
+            rows.append(cells)
             supertags.append(parse_category(cells[layers.index("cat")]))
-        elif words:
+        elif rows:
             count += 1
+            columns: dict[str, Sequence[str]] = {
+                layer: [row[layers.index(layer)] for row in rows] for layer in layers
+            }
+            del columns["cat"]
             yield Sentence(
-                words, supertags, id=name or str(count), path=lines.name, line=first_line
+                columns.pop("tok"),
+                supertags,
+                id=name or str(count),
+                text=text,
+                columns=columns,
+                path=lines.name,
+                line=first_line,
             )
-            words, supertags, name, first_line = [], [], "", 0
+            rows, supertags, name, text, first_line = [], [], "", "", 0

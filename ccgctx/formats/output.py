@@ -1,11 +1,13 @@
 """Writing analyses in any format."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from typing import NamedTuple, TextIO
 
 from ccgctx._util.errors import InputError
-from ccgctx.formats import auto, brackets, conllu, html, jsonl, prolog, supertags, text
+from ccgctx.formats import auto, boxer, brackets, conllu, html, jsonl, raw, supertags, text
 from ccgctx.text.analysis import Analysis
+from ccgctx.text.names import UniqueNames
 
 
 class _Writer(NamedTuple):
@@ -20,9 +22,10 @@ _WRITERS = {
     "conllu": _Writer(conllu.format_conllu),
     "jsonl": _Writer(jsonl.format_jsonl),
     "supertags": _Writer(supertags.format_supertags),
-    "prolog": _Writer(prolog.format_prolog, prolog.OPENING),
+    "prolog": _Writer(boxer.format_prolog, boxer.OPENING),
     "brackets": _Writer(brackets.format_brackets),
     "html": _Writer(html.format_html, html.OPENING, html.CLOSING),
+    "tokens": _Writer(lambda analysis: raw.format_tokens(analysis.sentence) * (analysis.rank == 1)),
 }
 OUTPUT_FORMATS = tuple(_WRITERS)
 
@@ -32,9 +35,24 @@ def write_analyses(analyses: Iterable[Analysis], stream: TextIO, format: str = "
     if format not in _WRITERS:
         raise InputError(f"'{format}' is not an output format: {', '.join(OUTPUT_FORMATS)}")
     writer = _WRITERS[format]
-    texts = map(writer.format, analyses)
+    texts = map(writer.format, _uniquely_named(analyses))
     # The opening waits for the first analysis, so that unreadable input leaves no output.
     stream.write(writer.opening + next(texts, ""))
     for piece in texts:
         stream.write(piece)
     stream.write(writer.closing)
+
+
+def _uniquely_named(analyses: Iterable[Analysis]) -> Iterator[Analysis]:
+    """A sentence without a name is named by its place. An n-best list shares one name."""
+    names = UniqueNames()
+    place = 0
+    given = name = None
+    for analysis in analyses:
+        if analysis.rank == 1 or analysis.sentence.id != given:
+            place += 1
+            given = analysis.sentence.id
+            name = names.claim(given or str(place))
+        if name and name != analysis.id:
+            analysis = replace(analysis, sentence=replace(analysis.sentence, id=name))
+        yield analysis

@@ -1,20 +1,35 @@
 """Raw text: one sentence a line."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
-from ccgctx._util.files import StrPath, read_lines
+from ccgctx._util.errors import warn
+from ccgctx._util.files import Lines
+from ccgctx.grammar.dictionary import without_spaces
+from ccgctx.text.bracketed import CLOSING, OPENING, Bracketed, without_brackets
+from ccgctx.text.inputs import Split
+from ccgctx.text.sentence import Sentence
 
 
-def read_text(
-    path: StrPath | None,
-    tokenizer: Callable[[str], list[str]] | None = None,
-    encoding: str = "utf-8",
-) -> Iterator[tuple[int, list[str]]]:
-    """Yield the number and tokens of each line that is not blank, as soon as it is read.
+def parse_text(lines: Lines, split: Split, brackets: bool = False) -> Iterator[Sentence]:
+    """Each line that is not blank, as soon as it is read, and named by its number."""
+    hinted = False
+    for line in lines:
+        spans: list[tuple[int, int]] = []
+        if brackets:
+            marked = Bracketed.parse(line, split)
+            words, spans, line = marked.tokens, marked.spans, without_brackets(line)
+        else:
+            words = split(line)
+            if not hinted and CLOSING in line.partition(OPENING)[2]:
+                hinted = True
+                advice = "train and parse read them as brackets with --brackets"
+                warn(f"[[ and ]] are read as words; {advice}", lines.name, lines.number)
+        if words:
+            number = lines.number
+            yield Sentence(
+                words, id=str(number), spans=spans, text=line, path=lines.name, line=number
+            )
 
-    `None` reads standard input. Without a tokenizer, lines are split on whitespace only.
-    """
-    split = tokenizer or str.split
-    for number, line in read_lines(path, encoding):
-        if tokens := split(line):
-            yield number, tokens
+
+def format_tokens(sentence: Sentence) -> str:
+    return " ".join(map(without_spaces, sentence.words)) + "\n"

@@ -13,7 +13,6 @@ import numpy as np
 from ccgctx._util.errors import InputError, PoorFitWarning
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx.chart.trees import Trees
-from ccgctx.formats.bracketed_text import Bracketed
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.rules import RuleSet
@@ -23,7 +22,8 @@ from ccgctx.learn.category_prior import log_category_prior
 from ccgctx.learn.sampler import Sampler
 from ccgctx.settings import Settings
 from ccgctx.text.analysis import Analysis
-from ccgctx.text.inputs import RawSentence, numbered, refuse_text, tokens_of
+from ccgctx.text.inputs import RawSentence, as_sentences, refuse_text
+from ccgctx.text.sentence import Sentence
 from ccgctx.text.tokenize import Tokenizer
 from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
 from ccgctx.words.protocol import Course
@@ -35,7 +35,7 @@ _LITTLE = 0.2  # the share of tokens known, or of sentences parsed, that deserve
 class Material:
     dictionary: Dictionary
     """The user's, with the gold trees' words added."""
-    raw: list[Bracketed]
+    raw: list[Sentence]
     """Shortest first, which lets the chart fill several sentences at once."""
     gold: list[Derivation]
     too_long: int
@@ -51,19 +51,14 @@ class Material:
         dictionary = with_gold_words(dictionary, gold)
         if not dictionary:
             raise InputError("the dictionary is empty, and there are no gold trees")
-        tokenizer = Tokenizer(dictionary)
-        raw = [
-            Bracketed(tokens, sentence.spans if isinstance(sentence, Bracketed) else [])
-            for line, sentence in numbered(sentences)
-            if (tokens := tokens_of(sentence, tokenizer, line))
-        ]
-        fitting = [sentence for sentence in raw if len(sentence.tokens) <= MAX_SENTENCE_TOKENS]
+        raw = list(as_sentences(sentences, Tokenizer(dictionary)))
+        fitting = [sentence for sentence in raw if len(sentence.words) <= MAX_SENTENCE_TOKENS]
         if not fitting and not gold:
             raise InputError(
                 f"the text has no sentence of 1 to {MAX_SENTENCE_TOKENS} tokens; "
                 "put one sentence on each line"
             )
-        fitting.sort(key=lambda sentence: len(sentence.tokens))
+        fitting.sort(key=lambda sentence: len(sentence.words))
         return cls(dictionary, fitting, gold, len(raw) - len(fitting))
 
     def sampler(self, settings: Settings, pool: Executor) -> Sampler:
@@ -75,7 +70,7 @@ class Material:
         )
         tags = self.dictionary.categories
         tables = Tables.build(tags, RuleSet.from_lines(settings.rules), attested)
-        sentences = [sentence.tokens for sentence in self.raw]
+        sentences = [sentence.words for sentence in self.raw]
         text = Text.of(
             sentences + [tree.words() for tree in self.gold],
             self.dictionary.spelling,

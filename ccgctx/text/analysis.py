@@ -1,30 +1,65 @@
 """One derivation of one sentence, as parsers and readers hand it to writers."""
 
-from dataclasses import dataclass, field
-from typing import Literal
+from __future__ import annotations
+
+import itertools
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.drawing import html
 from ccgctx.grammar.drawing.text import visible
+from ccgctx.text.sentence import Fallback, Sentence
 
-Fallback = Literal["deletion", "fragments"]
+__all__ = ["Analysis", "Annotated", "Fallback", "annotated_sentence"]
+
+UNLISTED_MARK = "*"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, init=False)
 class Analysis:
     """One derivation of one sentence."""
 
     derivation: Derivation
-    id: str = "1"
-    """The sentence's name: its input line when parsed, its identifier when read."""
-    score: float | None = None
+    sentence: Sentence = field(compare=False, repr=False)
+    """The sentence as it came in: any supertags and heads in it are the input's."""
+    id: str = field(init=False)
+    """The sentence's name, or `1` if it has none."""
+    score: float | None
     """Natural log of the derivation's weight under the model."""
-    fallback: Fallback | None = None
-    """How the parser backed off, if the grammar could not derive the sentence."""
-    rank: int = 1
+    fallback: Fallback | None
+    """What the parser settled for, if it found no complete derivation."""
+    rank: int
     """Place in the sentence's n-best list."""
-    line: int | None = field(default=None, compare=False, repr=False)
-    """Where a reader found it."""
+    unlisted: tuple[int, ...]
+    """The words, counted from 1, that took a category which their dictionary entry lacks."""
+
+    def __init__(
+        self,
+        derivation: Derivation,
+        sentence: Sentence | str = "",
+        score: float | None = None,
+        fallback: Fallback | None = None,
+        rank: int = 1,
+        unlisted: Iterable[int] = (),
+    ) -> None:
+        """In place of a sentence, its name will do."""
+        if isinstance(sentence, str):
+            sentence = Sentence(derivation.words(), id=sentence)
+        assign = object.__setattr__  # the class is frozen
+        assign(self, "derivation", derivation)
+        assign(self, "sentence", sentence)
+        assign(self, "id", sentence.id or "1")
+        assign(self, "score", score)
+        assign(self, "fallback", fallback)
+        assign(self, "rank", rank)
+        assign(self, "unlisted", tuple(unlisted))
+
+    @classmethod
+    def of(cls, read: Sentence) -> Analysis:
+        """The analysis that a sentence was read with."""
+        assert read.derivation is not None
+        return cls(read.derivation, read, read.score, read.fallback, read.rank, read.unlisted)
 
     @property
     def caption(self) -> str:
@@ -35,7 +70,44 @@ class Analysis:
             text += f", score {self.score:.2f}"
         if self.fallback:
             text += f", fallback: {self.fallback}"
+        if self.unlisted:
+            text += f", {UNLISTED_MARK} unlisted category"
         return text
 
+    def marked(self) -> Derivation:
+        """The derivation to draw: each word with an unlisted category has a mark after it."""
+        if not self.unlisted:
+            return self.derivation
+        marks = (UNLISTED_MARK * (place in self.unlisted) for place in itertools.count(1))
+        return self.derivation.fold(
+            lambda node, children: replace(
+                node, children=tuple(children), word="" if children else node.word + next(marks)
+            )
+        )
+
     def _repr_html_(self) -> str:
-        return html.STYLE + html.draw_section(self.derivation, self.caption, bool(self.fallback))
+        return html.STYLE + html.draw_section(self.marked(), self.caption, bool(self.fallback))
+
+
+Annotated = Sentence | Analysis | Derivation
+
+
+def annotated_sentence(source: Annotated) -> Sentence:
+    """The sentence, with the supertags and heads that its derivation gives it."""
+    if isinstance(source, Sentence):
+        if source.derivation is None or (source.supertags and source.heads):
+            return source
+        source = Analysis.of(source)
+    elif isinstance(source, Derivation):
+        source = Analysis(source)
+    _, supertags, heads = source.derivation.columns()
+    return replace(
+        source.sentence,
+        supertags=supertags,
+        heads=heads,
+        derivation=source.derivation,
+        score=source.score,
+        fallback=source.fallback,
+        rank=source.rank,
+        unlisted=source.unlisted,
+    )

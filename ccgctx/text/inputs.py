@@ -1,43 +1,50 @@
-"""The forms in which the Python API takes sentences."""
+"""The forms in which the Python API takes sentences, and the `Sentence` that each becomes."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
-from ccgctx.formats.bracketed_text import Bracketed
+from ccgctx.text.analysis import Analysis
+from ccgctx.text.bracketed import Bracketed
+from ccgctx.text.sentence import Sentence
 
-Numbered = tuple[int, Sequence[str]]
-"""A line number and its tokens, as `read_text` gives them."""
-RawSentence = str | Sequence[str] | Numbered | Bracketed
+RawSentence = str | Sequence[str] | tuple[int, Sequence[str]] | Bracketed | Sentence | Analysis
+"""Text to split; tokens; a line number and tokens, as from `read_text`; or a sentence read."""
 Split = Callable[[str], list[str]]
 
 
-def tokens_of(sentence: RawSentence, split: Split, line: int | None = None) -> list[str]:
-    match sentence:
+def as_sentence(given: RawSentence, split: Split, place: int | None = None) -> Sentence:
+    """`place` is the name and line of a sentence that has none of its own."""
+    name = "" if place is None else str(place)
+    match given:
         case str():
-            return split(sentence)
-        case Bracketed(tokens) | (int(), list(tokens)):
-            pass
+            return Sentence(split(given), id=name, text=given, line=place)
+        case Analysis():
+            return as_sentence(given.sentence, split, place)
+        case Sentence():
+            sentence = given if given.id else replace(given, id=name, line=given.line or place)
+        case Bracketed():
+            sentence = Sentence(given.tokens, id=name, spans=given.spans, line=place)
+        case (int(number), list(tokens)):
+            sentence = Sentence(tokens, id=str(number), line=number)
         case _:
-            tokens = list(sentence) if isinstance(sentence, Iterable) else [sentence]
+            items = list(given) if isinstance(given, Iterable) else [given]
+            sentence = Sentence(items, id=name, line=place)  # type: ignore[arg-type]
     try:
-        if not all(map(str.strip, tokens)):
-            raise InputError("a token is empty", line=line)
+        if not all(map(str.strip, sentence.words)):
+            raise InputError("a token is empty", sentence.path, sentence.line)
     except TypeError:
-        raise InputError("a sentence must be a string or a list of strings", line=line) from None
-    return tokens
+        raise InputError("a sentence must be a string or a list of strings", line=place) from None
+    return sentence
 
 
-def numbered(sentences: Iterable[RawSentence]) -> Iterator[tuple[int, RawSentence]]:
-    """Each sentence with its own line number if it has one, and otherwise its place."""
-    refuse_text(sentences, "sentences must be a list of sentences; read_text reads a file of them")
-    return (
-        (sentence[0], sentence)
-        if isinstance(sentence, tuple) and sentence and isinstance(sentence[0], int)
-        else (place, sentence)
-        for place, sentence in enumerate(sentences, 1)
-    )
+def as_sentences(given: Iterable[RawSentence], split: Split) -> Iterator[Sentence]:
+    """Each is named by its place, unless it has a name. Blank lines are skipped, as in a file."""
+    refuse_text(given, "sentences must be a list of sentences; read_text reads a file of them")
+    sentences = (as_sentence(each, split, place) for place, each in enumerate(given, 1))
+    return (sentence for sentence in sentences if sentence.words)
 
 
 def refuse_text(data: object, advice: str) -> None:
@@ -46,9 +53,10 @@ def refuse_text(data: object, advice: str) -> None:
         raise InputError(advice)
 
 
-def check_length(tokens: Sequence[str], line: int | None = None) -> None:
-    if not tokens:
-        raise InputError("an empty sentence", line=line)
-    if len(tokens) > MAX_SENTENCE_TOKENS:
-        reason = f"{len(tokens):,} tokens, but a sentence may have {MAX_SENTENCE_TOKENS} at most"
-        raise InputError(reason, line=line)
+def check_length(sentence: Sentence) -> None:
+    length = len(sentence.words)
+    if not length:
+        raise InputError("an empty sentence", sentence.path, sentence.line)
+    if length > MAX_SENTENCE_TOKENS:
+        reason = f"{length:,} tokens, but a sentence may have {MAX_SENTENCE_TOKENS} at most"
+        raise InputError(reason, sentence.path, sentence.line)

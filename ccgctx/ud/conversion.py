@@ -3,23 +3,21 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.text.analysis import Analysis
+from ccgctx.text.sentence import BLANK, Sentence
 from ccgctx.ud.categories import derive
 from ccgctx.ud.function_words import promote_function_words
 from ccgctx.ud.tree import UnconvertibleError, Word, link, make_projective
 
-if TYPE_CHECKING:
-    from ccgctx.formats.conllu import DependencySentence
-
 
 class LeftOut(NamedTuple):
     id: str
-    line: int
+    line: int | None
     reason: str
 
 
@@ -42,7 +40,7 @@ class Conversion:
         return ".\n".join(lines) + "."
 
 
-def convert(sentences: Iterable["DependencySentence"]) -> Conversion:
+def convert(sentences: Iterable[Sentence]) -> Conversion:
     """Derive each sentence under the default rules, from its heads, relations and UPOS tags."""
     rules = RuleSet.load("default")
     conversion = Conversion()
@@ -52,21 +50,25 @@ def convert(sentences: Iterable["DependencySentence"]) -> Conversion:
         except UnconvertibleError as error:
             conversion.left_out.append(LeftOut(sentence.id, sentence.line, str(error)))
         else:
-            conversion.analyses.append(Analysis(derivation, sentence.id, line=sentence.line))
+            conversion.analyses.append(Analysis(derivation, sentence, rank=sentence.rank))
             conversion.lifted += lifted
     return conversion
 
 
-def _convert_sentence(sentence: "DependencySentence", rules: RuleSet) -> tuple[Derivation, bool]:
+def _convert_sentence(sentence: Sentence, rules: RuleSet) -> tuple[Derivation, bool]:
     if len(sentence.words) > MAX_SENTENCE_TOKENS:
         raise UnconvertibleError(f"over {MAX_SENTENCE_TOKENS} words")
-    if all(word.deprel in ("_", "dep", "root") and word.upos == "_" for word in sentence.words):
+    if sentence.heads is None:
+        raise UnconvertibleError("no heads")
+    tags, relations = sentence.column("upos"), sentence.column("relation")
+    if {*tags} == {BLANK} and {*relations} <= {BLANK, "dep", "root"}:
         raise UnconvertibleError("no relations or UPOS tags")
+    columns = zip(sentence.words, tags, relations, strict=True)
     words = [
-        Word(position, word.form, word.upos, word.deprel.partition(":")[0])
-        for position, word in enumerate(sentence.words, 1)
+        Word(position, form, upos, relation.partition(":")[0])
+        for position, (form, upos, relation) in enumerate(columns, 1)
     ]
-    root = link(words, (word.head for word in sentence.words))
+    root = link(words, sentence.heads)
     lifted = make_projective(words)
     derivation = derive(promote_function_words(root), rules)
     if not all(

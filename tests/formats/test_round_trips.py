@@ -11,8 +11,7 @@ from hypothesis import strategies as st
 
 from ccgctx.formats import read_dictionary, write_dictionary, write_worksheet
 from ccgctx.grammar.dictionary import Dictionary, word_key
-from ccgctx.text.analysis import Analysis
-from ccgctx.text.sentence import Sentence
+from ccgctx.text.analysis import Analysis, annotated_sentence
 from ccgctx.treebank import read_sentences, read_treebank
 
 EVERY_AWKWARD_WORD = [
@@ -26,7 +25,7 @@ def check_round_trip(save, format, batch):
     if format in ("auto", "prolog", "jsonl"):
         assert list(read_treebank(path)) == batch
         return
-    for found, wanted in zip(read_sentences(path), map(Sentence.of, batch), strict=True):
+    for found, wanted in zip(read_sentences(path), map(annotated_sentence, batch), strict=True):
         assert (found.words, found.supertags) == (wanted.words, wanted.supertags)
         assert (found.id, found.rank, found.fallback) == (wanted.id, wanted.rank, wanted.fallback)
         assert found.heads == (wanted.heads if format == "conllu" else None)
@@ -56,7 +55,7 @@ def test_nltk_reads_brackets_as_the_same_tree():
     for word, line in zip(AWKWARD, written(batch, "brackets").splitlines(), strict=True):
         escaped = word.replace("(", "-LRB-").replace(")", "-RRB-")
         children = [Tree(r"S/<S\NP>", [escaped]), Tree("N", [escaped])]
-        assert Tree.fromstring(line) == Tree("ID=1", [Tree("S", children)])
+        assert Tree.fromstring(line) == Tree(f"ID={AWKWARD.index(word) + 1}", [Tree("S", children)])
 
 
 def test_html_shows_every_word_as_text():

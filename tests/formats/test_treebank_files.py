@@ -1,4 +1,5 @@
 import gzip
+import re
 from pathlib import Path
 
 import pytest
@@ -40,12 +41,16 @@ SAME_DERIVATION = {
 }
 
 
+def untagged(auto):
+    return re.sub(r"(<L \S+) \S+ \S+", r"\1 _ _", auto)
+
+
 @pytest.mark.parametrize("rename", ["{}", "{}.gz", "{}.out"])
 @pytest.mark.parametrize("name", SAME_DERIVATION)
 def test_derivations_from_each_tool(save, name, rename):
     path = save(rename.format(name), SAME_DERIVATION[name])
     assert [analysis.derivation for analysis in read_treebank(path)] == [OWLS]
-    assert run("convert", path, "--format", "auto").stdout.splitlines()[1:] == [OWLS_AUTO]
+    assert untagged(run("convert", path, "--format", "auto").stdout).splitlines()[1:] == [OWLS_AUTO]
 
 
 def test_ccgbank_escapes_and_conjuncts(save):
@@ -121,7 +126,7 @@ def test_conllu_with_multiword_tokens_empty_nodes_and_spaces(save):
     assert [each.derivation.words() for each in read_treebank(path)] == [sentence.words]
     assert "10~000\tNP\n" in run("dictionary", path).stdout
     predicted = save("predicted.auto", run("convert", path, "--format", "auto").stdout)
-    assert '"supertag_accuracy": null' in run("score", path, predicted, "--json").stdout
+    assert '"dependency_accuracy": 100.0' in run("score", path, predicted, "--json").stdout
 
 
 def test_sentences_that_cannot_be_converted_are_reported(save):
@@ -149,7 +154,7 @@ def test_our_own_conllu_keeps_its_supertags(save):
         ("a.auto", "\n(<L N/ _ _ a N/>)", "line 2: malformed category 'N/' at column 3"),
         ("a.pl", "ccg(1,\n t(n, 'a, x)).", "line 2: a quote is never closed"),
         ("a.pl", "ccg(1,\n fa(n,\n  t(n, a, x),\n", "line 3: the file ends inside"),
-        ("a.pl", "ccg(1, fa(n, t(n, a), t(n, b), t(n, c))).", r"line 1: expected '\)' to close"),
+        ("a.pl", "ccg(1, fa(n, t(n, a), t(n, b), t(n, c))).", "line 1: .*one or two children"),
         ("a.stagged", "Owls|NNS hunt|VB", r"line 1: expected word\|POS\|category"),
         ("a.conllu", conllu((1, "a", "X", 0, "root"))[:-1] * 2, "line 2: expected word 2"),
         ("a.conllu", conllu((1, "a", "X", 2, "root")), "line 1: the head of 'a' lies outside"),
@@ -169,12 +174,12 @@ def test_errors_name_the_place_and_the_cause(save, name, text, message):
 def test_convert_reads_standard_input_and_compresses(tmp_path):
     output = tmp_path / "owls.auto.gz"
     run("convert", "--format", "auto", "-o", output, input=SAME_DERIVATION["candc.pl"])
-    assert OWLS_AUTO in gzip.decompress(output.read_bytes()).decode()
+    assert OWLS_AUTO in untagged(gzip.decompress(output.read_bytes()).decode())
 
 
 def test_convert_never_damages_a_file(save):
     good, bad = save("kept/good.auto", OWLS_AUTO), save("kept/bad.auto", f"{OWLS_AUTO}\n(<T")
-    assert "this is an input file" in run("convert", good, "-o", good).stderr
+    assert "an input file" in run("convert", good, "-o", good).stderr
     assert run("convert", bad, "-o", good).exit_code == 1
     assert good.read_text() == OWLS_AUTO
     assert sorted(good.parent.iterdir()) == [bad, good]

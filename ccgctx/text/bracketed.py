@@ -2,12 +2,11 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import accumulate
 
 from ccgctx._util.errors import InputError
-from ccgctx._util.files import StrPath, display_name, read_lines
 from ccgctx.grammar.dictionary import JOINER
 
 OPENING, CLOSING = "[[", "]]"
@@ -31,7 +30,7 @@ class Bracketed:
         """Brackets are doubled, so that a sentence's own `[` and `]` stay words."""
         pieces = _MARK.split(line)
         # Tokenising the whole line at once gives the tokens that it would have without brackets.
-        tokens = split(" ".join(pieces[::2]))
+        tokens = split(without_brackets(line))
         token_ends = list(accumulate(len(_letters(token)) for token in tokens))
         opened: list[int] = []
         spans = []
@@ -49,17 +48,8 @@ class Bracketed:
         return cls(tokens, spans)
 
 
-def read_bracketed(
-    path: StrPath | None,
-    tokenizer: Callable[[str], list[str]] | None = None,
-    encoding: str = "utf-8",
-) -> Iterator[Bracketed]:
-    """Without a tokenizer, lines are split on whitespace only."""
-    for number, line in read_lines(path, encoding):
-        try:
-            yield Bracketed.parse(line, tokenizer or str.split)
-        except InputError as error:
-            raise InputError(error.reason, display_name(path), number) from error
+def without_brackets(line: str) -> str:
+    return " ".join(_MARK.split(line)[::2])
 
 
 def _letters(text: str) -> str:

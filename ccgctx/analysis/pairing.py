@@ -1,0 +1,94 @@
+"""Lining up gold and predicted sentences, so that like is compared with like."""
+
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from ccgctx._util.errors import InputError
+from ccgctx.grammar.dictionary import word_key
+from ccgctx.text.analysis import Annotated, annotated_sentence
+from ccgctx.text.inputs import refuse_text
+from ccgctx.text.sentence import Sentence
+from ccgctx.ud import convert
+
+
+class Pair(NamedTuple):
+    gold: Sentence
+    predicted: Sentence | None
+    """`None` if the parser refused the sentence or failed on it: its tokens all count as wrong."""
+
+
+def best(sentences: Iterable[Annotated]) -> list[Sentence]:
+    """Of an n-best list, only the first."""
+    refuse_text(sentences, "pass sentences, not a file name; read_sentences reads a file")
+    return [sentence for sentence in map(annotated_sentence, sentences) if sentence.rank == 1]
+
+
+def gold_for_ccg(gold: list[Sentence]) -> tuple[list[Sentence], list[str]]:
+    """The gold sentences with CCG's heads, and what a reader of the scores must know of that."""
+    if any(sentence.is_dependency_tree for sentence in gold):
+        return _converted(gold, "gold", "are not scored")
+    if any(sentence.heads and not sentence.supertags for sentence in gold):
+        return gold, ["The gold heads have no relations to convert them by, and are used as given."]
+    return gold, []
+
+
+def pair_up(gold: list[Sentence], predicted: list[Sentence]) -> tuple[list[Pair], list[str]]:
+    """Dependency trees are converted if the other side has CCG's heads. The notes say so."""
+    notes: list[str] = []
+    if any(map(_is_ccg, predicted)):
+        gold, notes = gold_for_ccg(gold)
+    elif any(map(_is_ccg, gold)) and any(each.is_dependency_tree for each in predicted):
+        predicted, notes = _converted(predicted, "predicted", "count as wrong")
+    usable = [sentence for sentence in gold if not sentence.failed]
+    if len(predicted) == len(usable):  # the parser was given only these
+        gold = usable
+    pairs = []
+    for number, (wanted, found) in enumerate(itertools.zip_longest(gold, predicted), 1):
+        _check_same_words(number, wanted, found)
+        if not wanted.failed:
+            pairs.append(Pair(wanted, None if found.failed else found))
+    if failures := sum(pair.predicted is None for pair in pairs):
+        notes.append(f"Sentences without a predicted parse, all counted as wrong: {failures:,}.")
+    return pairs, notes
+
+
+def _is_ccg(sentence: Sentence) -> bool:
+    return sentence.supertags is not None and not sentence.is_dependency_tree
+
+
+def _converted(trees: Sequence[Sentence], side: str, fate: str) -> tuple[list[Sentence], list[str]]:
+    """A tree that cannot be converted keeps its place, as a sentence that has `failed`."""
+    sentences = []
+    for tree in trees:
+        analyses = convert([tree]).analyses
+        sentences.append(annotated_sentence(*analyses) if analyses else replace(tree, failed=True))
+    note = f"The {side} dependency trees were converted to CCG, so both sides have CCG's heads."
+    if lost := sum(sentence.failed for sentence in sentences):
+        note += f" Those that could not be, {lost:,} of {len(trees):,}, {fate}."
+    return sentences, [note]
+
+
+def _check_same_words(number: int, gold: Sentence | None, found: Sentence | None) -> None:
+    if gold is None or found is None:
+        extra = gold or found
+        assert extra is not None
+        raise InputError(
+            f"sentence {number}, '{' '.join(extra.words[:8])}', is missing from the "
+            f"{'predicted' if gold else 'gold'} sentences, which end after {number - 1}",
+            extra.path,
+            extra.line,
+        )
+    if gold.words == found.words or not (gold.words and found.words):  # a failure may have none
+        return
+    for position, words in enumerate(itertools.zip_longest(gold.words, found.words), 1):
+        if None in words or word_key(words[0]) != word_key(words[1]):
+            wanted, given = ("nothing" if word is None else f"'{word}'" for word in words)
+            place = f" ({gold.path}, line {gold.line})" if gold.path else ""
+            raise InputError(
+                f"sentence {number} differs at token {position}: "
+                f"predicted has {given}, gold{place} has {wanted}",
+                found.path,
+                found.line,
+            )
