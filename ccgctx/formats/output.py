@@ -11,21 +11,28 @@ from ccgctx.text.names import UniqueNames
 
 
 class _Writer(NamedTuple):
-    format: Callable[[Analysis], str]
+    format: Callable[[Iterable[Analysis]], Iterator[str]]
     opening: str = ""
     closing: str = ""
 
 
+def _each(format: Callable[[Analysis], str]) -> Callable[[Iterable[Analysis]], Iterator[str]]:
+    """For a format in which a sentence's text does not depend on the sentences before it."""
+    return lambda analyses: map(format, analyses)
+
+
 _WRITERS = {
-    "text": _Writer(text.format_text),
-    "auto": _Writer(auto.format_auto),
-    "conllu": _Writer(conllu.format_conllu),
-    "jsonl": _Writer(jsonl.format_jsonl),
-    "supertags": _Writer(supertags.format_supertags),
-    "prolog": _Writer(boxer.format_prolog, boxer.OPENING),
-    "brackets": _Writer(brackets.format_brackets),
-    "html": _Writer(html.format_html, html.OPENING, html.CLOSING),
-    "tokens": _Writer(lambda analysis: raw.format_tokens(analysis.sentence) * (analysis.rank == 1)),
+    "text": _Writer(_each(text.format_text)),
+    "auto": _Writer(_each(auto.format_auto)),
+    "conllu": _Writer(_each(conllu.format_conllu)),
+    "jsonl": _Writer(_each(jsonl.format_jsonl)),
+    "supertags": _Writer(_each(supertags.format_supertags)),
+    "prolog": _Writer(_each(boxer.format_prolog), boxer.OPENING),
+    "brackets": _Writer(_each(brackets.format_brackets)),
+    "html": _Writer(_each(html.format_html), html.OPENING, html.CLOSING),
+    "tokens": _Writer(
+        lambda analyses: (raw.format_tokens(each.sentence) for each in analyses if each.rank == 1)
+    ),
 }
 OUTPUT_FORMATS = tuple(_WRITERS)
 
@@ -35,7 +42,7 @@ def write_analyses(analyses: Iterable[Analysis], stream: TextIO, format: str = "
     if format not in _WRITERS:
         raise InputError(f"'{format}' is not an output format: {', '.join(OUTPUT_FORMATS)}")
     writer = _WRITERS[format]
-    texts = map(writer.format, _uniquely_named(analyses))
+    texts = writer.format(_uniquely_named(analyses))
     # The opening waits for the first analysis, so that unreadable input leaves no output.
     stream.write(writer.opening + next(texts, ""))
     for piece in texts:
