@@ -19,6 +19,8 @@ _UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
 _SPACED_OUT = re.compile(f"[{_UNSPACED}] +[{_UNSPACED}]")
 _INVISIBLE_SPACES = re.compile("[\u200b\ufeff]")
 _ADDRESS = re.compile(r"\w+://|www\.|mailto:|[\w.+-]+@\w")
+_URL = re.compile(r"(?a:\w+://|www\.)[^，。、；：！？（）]+")
+_OPENER_OF = {")": "(", "]": "[", "}": "{"}
 _NUMBER = re.compile(r"[-+]?\.?\d+([.,:/]\d+)*")
 _STARTS_A_WORD = re.compile(r"[-+.]\d|[#@]\w")
 _INITIALS = re.compile(r"\b([^\W\d]\.){2,}$")
@@ -29,6 +31,7 @@ _ROUGH_TOKEN = re.compile(rf"[^\s{_UNSPACED}]+|\S")
 _MAX_SENTENCE_CHARACTERS = 50_000
 _MAX_CHUNK_CHARACTERS = 200
 _MAX_UNSPACED_WORD = 12
+_LONG_WORD = 3
 
 
 class Tokenizer:
@@ -53,19 +56,29 @@ class Tokenizer:
             return _ROUGH_TOKEN.findall(sentence)  # too long to parse: only show that, and quickly
         is_ascii = sentence.isascii()
         chunks = (sentence if is_ascii else _INVISIBLE_SPACES.sub(" ", sentence)).split()
-        # Short runs between spaces mean that someone has divided the words already.
-        segment = not is_ascii and not (
-            _SPACED_OUT.search(sentence)
-            and sum(map(len, _UNSPACED_RUN.findall(sentence))) < 4 * len(chunks)
-        )
+        segment = not is_ascii and not self._is_divided(sentence, chunks)
         last = len(chunks) - 1
         tokens: list[str] = []
         for index, chunk in enumerate(chunks):
-            if segment and _UNSPACED_RUN.search(chunk) and not self._knows(chunk):
+            is_unspaced = segment and _UNSPACED_RUN.search(chunk) and not self._knows(chunk)
+            if is_unspaced and not _URL.fullmatch(chunk):
                 tokens += self._segment(chunk)
             else:
                 tokens += self._split_chunk(chunk, index == last)
         return self._join_names(tokens) if self._name_prefixes else tokens
+
+    def _is_divided(self, sentence: str, chunks: list[str]) -> bool:
+        """Whether someone has put spaces between the words of a script that goes without."""
+        runs = _UNSPACED_RUN.findall(sentence)
+        if not _SPACED_OUT.search(sentence) or sum(map(len, runs)) >= 4 * len(chunks):
+            return False
+        # A space may also mark a pause. Then the runs lack more spaces than the line has.
+        joints = 0
+        for run in runs:
+            if run not in self._dictionary:
+                known = sum(word in self._dictionary for word in self._fewest_words(run))
+                joints += max(known - 1, len(run) - _LONG_WORD, 0)
+        return joints < len(chunks)
 
     def _knows(self, text: str) -> bool:
         return self._dictionary.find(text) is not None or loose_key(text) in self._name_parts
@@ -99,8 +112,11 @@ class Tokenizer:
 
     def _closing_mark(self, text: str, is_last: bool) -> int:
         """How many characters at the end of `text` are a token of their own."""
-        if not _is_mark(text[-1]) or (text[-1] == "/" and _ADDRESS.match(text)):
+        if not _is_mark(text[-1]) or (text[-1] in "/=" and _ADDRESS.match(text)):
             return 0
+        opener = _OPENER_OF.get(text[-1])
+        if opener and _ADDRESS.match(text) and text.count(opener) >= text.count(text[-1]):
+            return 0  # the bracket closes one within the address
         length = self._mark_length(text[::-1])
         if text[-length:] == ".." and self._knows(text[:-1]):
             return 1
