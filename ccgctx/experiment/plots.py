@@ -1,12 +1,19 @@
 """Line plots of means with their intervals. They need the extra `plot`."""
 
-from collections.abc import Mapping
-from pathlib import Path
-from typing import TypeVar
+from __future__ import annotations
 
-from ccgctx._util.errors import CcgctxError
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from ccgctx._util.errors import CcgctxError, InputError
 from ccgctx._util.files import StrPath, atomic_write
 from ccgctx.experiment.tables import Estimate
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Position = TypeVar("Position", bound=float)
 _MARKERS = "osD^vP"
@@ -14,6 +21,29 @@ _MARKERS = "osD^vP"
 
 class PlotUnavailableError(CcgctxError):
     """matplotlib is not installed."""
+
+
+@contextmanager
+def new_figure(path: StrPath, inches: tuple[float, float], font_size: int = 10) -> Iterator[Figure]:
+    """A figure to draw on, saved after the block in the format of `path`'s suffix."""
+    try:
+        from matplotlib import rc_context
+        from matplotlib.figure import Figure
+    except ImportError as error:
+        raise PlotUnavailableError("plots need matplotlib: pip install 'ccgctx[plot]'") from error
+    image_format = Path(path).suffix.removeprefix(".").lower()
+    # Labels stay text: no `$...$` mathematics, and the viewer's fonts supply every script.
+    style: Any = {"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "ccgctx"}
+    with rc_context(style | {"font.size": font_size}), warnings.catch_warnings():
+        figure = Figure(figsize=inches, layout="constrained")
+        if image_format not in figure.canvas.get_supported_filetypes():
+            raise InputError("the picture's name must end in .svg, .png or .pdf", path)
+        yield figure
+        if image_format == "svg":
+            warnings.filterwarnings("ignore", "Glyph")
+        undated = {"Date": None} if image_format == "svg" else None
+        with atomic_write(path) as stream:
+            figure.savefig(stream, format=image_format, metadata=undated)
 
 
 def plot_curves(
@@ -25,15 +55,7 @@ def plot_curves(
     title: str = "",
 ) -> None:
     """Draw one line with error bars for each named curve, in the format of `path`'s suffix."""
-    try:
-        from matplotlib import rc_context
-        from matplotlib.figure import Figure
-    except ImportError as error:
-        raise PlotUnavailableError("plots need matplotlib: pip install 'ccgctx[plot]'") from error
-
-    # Labels stay text: no `$...$` mathematics, and the viewer's fonts supply every script.
-    with rc_context({"text.parse_math": False, "svg.fonttype": "none", "svg.hashsalt": "ccgctx"}):
-        figure = Figure(figsize=(6.4, 4), layout="constrained")
+    with new_figure(path, (6.4, 4)) as figure:
         axes = figure.subplots()
         lines = []
         for index, curve in enumerate(curves.values()):
@@ -50,7 +72,3 @@ def plot_curves(
         axes.set(xlabel=x_label, ylabel=y_label, title=title)
         axes.grid(alpha=0.3)
         axes.legend(lines, list(curves))
-        image_format = Path(path).suffix.removeprefix(".")
-        undated = {"Date": None} if image_format == "svg" else None
-        with atomic_write(path) as stream:
-            figure.savefig(stream, format=image_format, metadata=undated)

@@ -3,24 +3,23 @@
 import dataclasses
 import hashlib
 import json
-import multiprocessing
 import re
-import signal
-from collections.abc import Callable, Generator, Iterator, Mapping
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor, as_completed
-from contextlib import closing, contextmanager
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import closing
 from functools import partial
-from importlib.metadata import distributions
+from importlib.machinery import EXTENSION_SUFFIXES
 from pathlib import Path
 from typing import Any
 
-from ccgctx._util.errors import CcgctxError, InputError
+from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath, atomic_write, check_writable, make_directory
 from ccgctx._util.progress import Progress
-from ccgctx._util.threads import thread_count
+from ccgctx.experiment.workers import run_jobs
 from ccgctx.grammar.category import Category
 
-_Jobs = Mapping[str, Callable[[], Any]]
+_PACKAGE = Path(__file__).parents[1]
+_CODE_ENDINGS = (".py", ".rules", *EXTENSION_SUFFIXES)
 
 
 def run_cells(
@@ -34,8 +33,8 @@ def run_cells(
 ) -> dict[str, Any]:
     """Return `function(**arguments)` for each named cell, as it reads back from JSON.
 
-    A result kept in `directory` is reused only if the function's name, the arguments and the
-    version of ccgctx are the same. Arguments hold data, not paths: JSON values, mappings,
+    A result kept in `directory` is reused only if the arguments, the function's module and the
+    code of ccgctx are the same. Arguments hold data, not paths: JSON values, mappings,
     dataclasses, categories and arrays. `function` must be importable by the workers, which are
     `workers` local processes (one a core by default) or those of the Dask `scheduler`.
     """
@@ -50,7 +49,7 @@ def run_cells(
     report("cells", len(results), len(cells), f"{len(results)} kept from an earlier run")
     if jobs:
         check_writable(paths[next(iter(jobs))])
-        with closing(_finished(jobs, workers, scheduler)) as finished:
+        with closing(run_jobs(jobs, workers, scheduler)) as finished:
             for name, result in finished:
                 with atomic_write(paths[name]) as stream:
                     stream.write(json.dumps({"cell": name, "result": result}, indent=1).encode())
@@ -66,14 +65,22 @@ def _cell_paths(
     # Cells share their large arguments, so each object is digested once.
     values = {id(value): value for arguments in cells.values() for value in arguments.values()}
     digests = {identity: _digest(value) for identity, value in values.items()}
-    versions = sorted({installed.version for installed in distributions(name="ccgctx")})
-    code = [function.__module__, function.__qualname__, versions]
+    code = [function.__module__, function.__qualname__, _code_digest(function)]
     paths = {}
     for name, arguments in cells.items():
         inputs = {key: digests[id(arguments[key])] for key in sorted(arguments)}
         label = re.sub(r"[^A-Za-z0-9]+", "-", name).strip("-")[:80]
         paths[name] = directory / f"{label}.{_digest([code, name, inputs])[:16]}.json"
     return paths
+
+
+def _code_digest(function: Callable[..., Any]) -> str:
+    """Of ccgctx's source, kernels and rule sets, and of the function's own module."""
+    files = sorted(file for file in _PACKAGE.rglob("*") if file.name.endswith(_CODE_ENDINGS))
+    module = getattr(sys.modules.get(function.__module__), "__file__", None)
+    if module and Path(module).is_file():
+        files.append(Path(module))
+    return _digest([hashlib.sha256(file.read_bytes()).hexdigest() for file in files])
 
 
 def _digest(value: object) -> str:
@@ -105,64 +112,3 @@ def _load(path: Path) -> Any:
         return json.loads(path.read_bytes())["result"]
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise InputError("not a finished cell; delete it to run that cell again", path) from error
-
-
-def _finished(
-    jobs: _Jobs, workers: int | None, scheduler: str | None
-) -> Generator[tuple[str, Any], None, None]:
-    """Each job's name and result as it ends."""
-    processes = min(thread_count(workers), len(jobs))
-    if scheduler is None and processes == 1:
-        yield from ((name, job()) for name, job in jobs.items())
-        return
-    with _local(processes) if scheduler is None else _cluster(scheduler) as executor:
-        names = {executor.submit(job): name for name, job in jobs.items()}
-        failures = []
-        for future in as_completed(names):
-            if future.exception() is None:
-                yield names[future], future.result()
-            else:
-                failures.append(future)
-        # Raised last, so that one bad cell does not cost the work of the others.
-        if failures:
-            failures[0].result()
-
-
-@contextmanager
-def _local(processes: int) -> Iterator[Executor]:
-    # Forking a process that has threads, as the progress bar does, can deadlock.
-    context = multiprocessing.get_context("spawn")
-    # Ctrl-C must end the workers; left to catch it, each would go on to its next cell.
-    pool = ProcessPoolExecutor(processes, context, signal.signal, (signal.SIGINT, signal.SIG_DFL))
-    try:
-        yield pool
-    except BrokenExecutor as error:
-        raise CcgctxError(
-            "a worker process died, perhaps for lack of memory; "
-            "finished cells are kept, so run again with fewer workers"
-        ) from error
-    finally:
-        pool.shutdown(cancel_futures=True)
-
-
-@contextmanager
-def _cluster(scheduler: str) -> Iterator[Executor]:
-    try:
-        import distributed
-    except ImportError as error:
-        raise CcgctxError("a cluster needs Dask: pip install 'ccgctx[cluster]'") from error
-    dask: Any = distributed  # its functions are untyped
-    try:
-        # A client that is given a malformed address hangs the interpreter's exit.
-        dask.comm.get_address_host_port(scheduler)
-        client = dask.Client(scheduler, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from error
-    with client:
-        try:
-            yield client.get_executor(pure=False)
-        except dask.KilledWorker as error:
-            raise CcgctxError(
-                "a cell killed every worker that tried it, perhaps for lack of memory; "
-                "finished cells are kept"
-            ) from error

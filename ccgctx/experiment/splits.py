@@ -73,8 +73,10 @@ def read_splits(
         if sections not in SECTIONS:
             raise InputError(f"'{sections}' is not a known split: {', '.join(SECTIONS)}")
         plan = SECTIONS[sections]
-        parts = [_folders(treebank, numbers) for numbers in (plan.source, plan.raw, plan.test)]
-        source, unlabelled, gold = (read(*folders, format="auto") for folders in parts)
+        parts = [
+            _section_paths(treebank, numbers) for numbers in (plan.source, plan.raw, plan.test)
+        ]
+        source, unlabelled, gold = (read(*paths, format="auto") for paths in parts)
         raw = first_tokens((sentence.words for sentence in unlabelled), plan.raw_tokens)
         sizes = plan.sizes
     else:
@@ -102,15 +104,18 @@ def first_tokens(sentences: Iterable[Sequence[str]], tokens: int) -> list[Sequen
     return taken
 
 
-def _folders(treebank: StrPath, numbers: range) -> list[Path]:
-    folders = [Path(treebank, f"{number:02}") for number in numbers]
-    for folder in folders:
-        if not folder.is_dir():
-            raise InputError(
-                f"no section {folder.name} here; name the folder that holds 00, 01 and so on",
-                treebank,
-            )
-    return folders
+def _section_paths(treebank: StrPath, numbers: range) -> list[Path]:
+    """Folders such as `03`, as in CCGbank, or else files such as `chtb_0301.fid` at any depth."""
+    paths = []
+    for number in numbers:
+        folder = Path(treebank, f"{number:02}")
+        named = f"*_{number:02}[0-9][0-9].*"
+        found = [folder] if folder.is_dir() else sorted(Path(treebank).rglob(named))
+        if not found:
+            reason = f"no section {folder.name} here, as a folder or as files such as "
+            raise InputError(f"{reason}chtb_{folder.name}01.fid", treebank)
+        paths += found
+    return paths
 
 
 def _deal(sentences: list[Sentence]) -> tuple[list[Sentence], list[Sequence[str]], list[Sentence]]:
