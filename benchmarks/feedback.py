@@ -14,7 +14,7 @@ import numpy as np
 import torch
 
 from ccgctx import feedback
-from ccgctx.feedback.experiment import split_rows
+from ccgctx.feedback.experiment.runs import split_rows
 
 SAMPLED_ROWS = 256
 

@@ -34,7 +34,7 @@ def write_archive(
 
 
 def read_archive(
-    path: StrPath, kind: str, version: int
+    path: StrPath, kind: str, version: int, older: tuple[int, ...] = ()
 ) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
     """The header and arrays, checked against the zip's checksums but not for their meaning."""
     try:
@@ -59,7 +59,7 @@ def read_archive(
         raise InputError(f"not a {kind} file, or a damaged one", path) from error
     if found_kind != kind:
         raise InputError(f"this is a {found_kind} file, not a {kind} file", path)
-    if found_version != version:
+    if found_version not in (version, *older):
         raise InputError(
             f"format version {found_version}, but this ccgctx reads {version}; upgrade ccgctx", path
         )

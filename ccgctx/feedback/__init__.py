@@ -17,22 +17,22 @@ from ccgctx.feedback.data import (
     read_utterances,
     write_examples,
 )
+from ccgctx.feedback.experiment.simulator import simulate_feedback
 from ccgctx.feedback.inference import Inference, Parser, Scored, infer_parses
 from ccgctx.feedback.settings import PRESETS, SYSTEMS, Design, Settings
-from ccgctx.feedback.simulator import simulate_feedback
 from ccgctx.feedback.tokens import render, tokenize
 
 if TYPE_CHECKING:
     from ccgctx.feedback.attention import plot_attention
     from ccgctx.feedback.conversation import chat
-    from ccgctx.feedback.experiment import run_experiment
+    from ccgctx.feedback.experiment.runs import run_experiment
     from ccgctx.feedback.model import Model, evaluate
     from ccgctx.feedback.training import Training, learn_from_log, train
 
 _NEED_TORCH = {
     "plot_attention": "attention",
     "chat": "conversation",
-    "run_experiment": "experiment",
+    "run_experiment": "experiment.runs",
     "Model": "model",
     "evaluate": "model",
     "Training": "training",

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, pad
 
+from ccgctx.feedback.settings import Settings
 from ccgctx.feedback.tokens import name_words
 from ccgctx.feedback.vocabulary import (
     FEEDBACK,
@@ -19,16 +20,9 @@ from ccgctx.feedback.vocabulary import (
     PREDICTED,
     RECURS,
     SHAPE,
-    SHAPES,
     WORD,
     Vocabulary,
 )
-
-LONGEST_RUN = 4
-ROLE_SIZE = 8
-_NAME_WORDS = 4
-_NEARNESS = 0.8
-_GATE_SCALE = 4  # lets a hint outweigh the attention scores early in training
 
 
 class Memory(NamedTuple):
@@ -44,24 +38,27 @@ class Memory(NamedTuple):
 class Links(nn.Module):
     symbol_names: Tensor
 
-    def __init__(self, vocabulary: Vocabulary, size: int, hidden: int) -> None:
+    def __init__(self, vocabulary: Vocabulary, settings: Settings) -> None:
         super().__init__()
-        self.shapes = nn.Embedding(SHAPES, size)
+        self.settings = settings
+        size, hidden = settings.embedding_size, settings.hidden_size
+        self.shapes = nn.Embedding(settings.word_shapes, size)
         self.recurrences = nn.Embedding(1 << len(PARTS), size)
         self.read_copied = nn.Linear(2 * hidden, size, bias=False)
         self.read_feedback = nn.Linear(4 * hidden, size, bias=False)
-        self.utterance_gates = nn.Linear(hidden, 1 + LONGEST_RUN)
-        self.feedback_gates = nn.Linear(hidden, 1 + LONGEST_RUN + 3)
+        self.utterance_gates = nn.Linear(hidden, 1 + settings.longest_run)
+        self.feedback_gates = nn.Linear(hidden, 1 + settings.longest_run + 3)
         self.refocus = nn.Linear(2 * hidden, hidden)
-        self.role_query = nn.Linear(hidden, 3 * ROLE_SIZE)
+        self.role_query = nn.Linear(hidden, 3 * settings.role_size)
         self.name_count = len(vocabulary.names)
         names = [[vocabulary.names[w] for w in name_words(symbol)] for symbol in vocabulary.symbols]
-        padded = torch.tensor([(words + [0] * _NAME_WORDS)[:_NAME_WORDS] for words in names])
+        width = settings.name_words
+        padded = torch.tensor([(words + [0] * width)[:width] for words in names])
         self.register_buffer("symbol_names", padded, persistent=False)
 
     def for_encoder(self, columns: Tensor, feedback: Memory | None) -> Tensor:
         """Each word's shape, where else it occurs, and what the feedback encoder made of it."""
-        hints: Tensor = self.shapes(columns[..., SHAPE]) + self.recurrences(columns[..., RECURS])
+        hints: Tensor = self._shapes(columns) + self.recurrences(columns[..., RECURS])
         if feedback is not None:
             same, part = same_word(columns, feedback.columns), feedback.columns[:, None, :, PART]
             said = [mean(same & (part == p), feedback.values) for p in (FEEDBACK, PREDICTED)]
@@ -71,12 +68,12 @@ class Links(nn.Module):
     def for_decoder(self, previous: Tensor, utterance: Memory) -> Tensor:
         """The last token's shape, and what the encoder made of it if it was copied."""
         copied = mean(same_word(previous, utterance.columns), utterance.values)
-        hints: Tensor = self.shapes(previous[..., SHAPE]) + self.read_copied(copied)
+        hints: Tensor = self._shapes(previous) + self.read_copied(copied)
         return hints
 
     def for_utterance(self, query: Tensor, trail: Tensor) -> Tensor:
         """Additions to the utterance's attention scores."""
-        return _gate(self.utterance_gates(query), trail)
+        return self._gate(self.utterance_gates(query), trail)
 
     def for_feedback(self, query: Tensor, trail: Tensor, focus: Tensor) -> Tensor:
         """The same for the feedback; `focus` marks the word that the utterance's attention is on.
@@ -84,7 +81,7 @@ class Links(nn.Module):
         In the wrong parse, the two tokens before that word tend to be what was called for.
         """
         ahead = pad(focus, (0, 2)).unfold(-1, 3, 1).mT
-        return _gate(self.feedback_gates(query), torch.cat([trail, ahead], 2))
+        return self._gate(self.feedback_gates(query), torch.cat([trail, ahead], 2))
 
     def votes(self, query: Tensor, memory: Memory, focus: Tensor) -> Tensor:
         """Logits for the symbols from words of their names, as "time" is of `timeRange`.
@@ -93,7 +90,7 @@ class Links(nn.Module):
         """
         anywhere, before, after = (q @ memory.roles.mT for q in self.role_query(query).chunk(3, -1))
         places = torch.arange(focus.shape[2], device=focus.device)
-        nearness = (_NEARNESS ** (places - places[:, None]).abs()).triu(1)
+        nearness = (self.settings.nearness ** (places - places[:, None]).abs()).triu(1)
         focus = focus * (memory.columns[:, None, :, PART] != PREDICTED)
         votes = anywhere + after * (focus @ nearness) + before * (focus @ nearness.T)
         words = memory.columns[:, None, :, NAME].expand_as(votes)
@@ -101,6 +98,13 @@ class Links(nn.Module):
         by_step = by_word.flatten(0, 1).T.contiguous()
         by_symbol = embedding_bag(self.symbol_names, by_step, padding_idx=0)
         return by_symbol.T.reshape(*votes.shape[:2], -1)
+
+    def _shapes(self, columns: Tensor) -> Tensor:
+        vectors: Tensor = self.shapes(columns[..., SHAPE] % self.settings.word_shapes)
+        return vectors
+
+    def _gate(self, gates: Tensor, flags: Tensor) -> Tensor:
+        return self.settings.gate_scale * (gates[..., None] * flags).sum(2)
 
 
 def extend_trail(trail: Tensor, previous: Tensor, columns: Tensor) -> Tensor:
@@ -111,7 +115,7 @@ def extend_trail(trail: Tensor, previous: Tensor, columns: Tensor) -> Tensor:
     """
     same = same_word(previous, columns)
     flags = [trail[:, :, 0] | (same.cumsum(1) > 0), pad(same[..., :-1], (1, 0))]
-    for length in range(1, LONGEST_RUN):
+    for length in range(1, trail.shape[2] - 1):
         run = torch.cat([trail[:, :, length], flags[-1][:, :-1]], 1) & same
         flags.append(pad(run[..., :-1], (1, 0)))
     return torch.stack(flags, 2)
@@ -125,7 +129,3 @@ def same_word(these: Tensor, those: Tensor) -> Tensor:
 def mean(chosen: Tensor, values: Tensor) -> Tensor:
     weights = chosen.to(values.dtype)
     return (weights / weights.sum(-1, keepdim=True).clamp(min=1)) @ values
-
-
-def _gate(gates: Tensor, flags: Tensor) -> Tensor:
-    return _GATE_SCALE * (gates[..., None] * flags).sum(2)

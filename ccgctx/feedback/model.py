@@ -19,7 +19,16 @@ from ccgctx.feedback.tokens import END, render, tokenize
 from ccgctx.feedback.vocabulary import Vocabulary
 
 _KIND = "feedback model"
-_VERSION = 1
+_VERSION = 2
+# Format 1 did not store these settings, which then could have no other values.
+_FIXED_IN_FORMAT_1 = {
+    "longest_run": 4,
+    "role_size": 8,
+    "name_words": 4,
+    "nearness": 0.8,
+    "gate_scale": 4.0,
+    "word_shapes": 64,
+}
 _MAX_BEAM_WIDTH = 1_000
 
 
@@ -67,7 +76,7 @@ class Model:
 
     @classmethod
     def load(cls, path: StrPath, device: str = "cpu") -> "Model":
-        header, arrays = read_archive(path, _KIND, _VERSION)
+        header, arrays = read_archive(path, _KIND, _VERSION, older=(1,))
         check_device(device)
         try:
             parsers = [_restore(header, arrays, n, device) for n in range(len(header["parsers"]))]
@@ -79,7 +88,10 @@ class Model:
 def _restore(
     header: dict[str, Any], arrays: dict[str, NDArray[Any]], number: int, device: str
 ) -> NeuralParser:
-    settings, stored = Settings(**header["settings"]), header["parsers"][number]
+    settings = Settings(**(_FIXED_IN_FORMAT_1 | header["settings"]))
+    if settings.name_words > MAX_TOKENS:
+        raise ValueError("a size that no array bounds is out of range")
+    stored = header["parsers"][number]
     vocabulary = Vocabulary(stored["words"], stored["symbols"])
     reads_feedback = number == 1 and header["system"] == "full"
     # Sizes are checked against the arrays before any memory is spent on them.

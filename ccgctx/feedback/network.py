@@ -5,15 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ccgctx.feedback.links import (
-    LONGEST_RUN,
-    ROLE_SIZE,
-    Links,
-    Memory,
-    extend_trail,
-    mean,
-    same_word,
-)
+from ccgctx.feedback.links import Links, Memory, extend_trail, mean, same_word
 from ccgctx.feedback.settings import Settings
 from ccgctx.feedback.vocabulary import KIND, OUTPUT, PART, PARTS, UNKNOWN, WORD, Vocabulary
 
@@ -33,11 +25,11 @@ class State(NamedTuple):
 class _Encoder(nn.Module):
     """A BiLSTM. Two plain LSTMs over padded rows are far faster on a CPU than a packed one."""
 
-    def __init__(self, input_size: int, hidden_size: int) -> None:
+    def __init__(self, input_size: int, hidden_size: int, role_size: int) -> None:
         super().__init__()
         self.rightward = nn.LSTM(input_size, hidden_size, batch_first=True)
         self.leftward = nn.LSTM(input_size, hidden_size, batch_first=True)
-        self.key = nn.Linear(2 * hidden_size, hidden_size + ROLE_SIZE, bias=False)
+        self.key = nn.Linear(2 * hidden_size, hidden_size + role_size, bias=False)
 
     def forward(self, inputs: Tensor, present: Tensor) -> Tensor:
         rows, width = present.shape
@@ -63,12 +55,14 @@ class Network(nn.Module):
         size, hidden = settings.embedding_size, settings.hidden_size
         self.words = nn.Embedding(len(vocabulary.words), size)
         self.parts = nn.Embedding(len(PARTS) + 1, size)
-        self.encoders = nn.ModuleList(_Encoder(size, hidden) for _ in range(encoders))
+        self.encoders = nn.ModuleList(
+            _Encoder(size, hidden, settings.role_size) for _ in range(encoders)
+        )
         self.first_state = nn.Linear(2 * hidden, 2 * hidden)
         fed = 2 * hidden * settings.feed_context
         self.decoder = nn.LSTM(size + fed, hidden, batch_first=True)
         self.generate = nn.Linear(3 * hidden, len(vocabulary.symbols))
-        self.links = Links(vocabulary, size, hidden) if settings.link_tokens else None
+        self.links = Links(vocabulary, settings) if settings.link_tokens else None
         for module in self.modules():
             if isinstance(module, nn.Embedding):
                 nn.init.uniform_(module.weight, -0.5, 0.5)
@@ -110,12 +104,13 @@ class Network(nn.Module):
             if self.links:
                 vectors = vectors + self.links.for_encoder(columns, next(iter(memories), None))
             values = self._drop(encoder(self._drop(vectors), columns[..., PART] > 0))
-            roles, keys = encoder.key(values).tensor_split([ROLE_SIZE], -1)  # type: ignore[operator]
+            roles, keys = encoder.key(values).tensor_split([self.settings.role_size], -1)  # type: ignore[operator]
             memories.insert(0, Memory(columns, values, keys.contiguous(), roles.contiguous()))
         summary = mean(inputs[0][:, None, :, PART] > 0, memories[0].values)
         hidden, cell = self.first_state(summary).chunk(2, -1)
         positions = sum(columns.shape[1] for columns in inputs)
-        trail = summary.new_zeros(len(summary), 1, 1 + LONGEST_RUN, positions, dtype=torch.bool)
+        flags = 1 + self.settings.longest_run
+        trail = summary.new_zeros(len(summary), 1, flags, positions, dtype=torch.bool)
         return memories, State(hidden.tanh(), cell, torch.zeros_like(summary), trail)
 
     def decode(

@@ -55,6 +55,19 @@ class Settings:
     task_weight: float = 0.3
     """The power to which Algorithm 2 raises the task parser's probability."""
 
+    longest_run: int = 4
+    """Up to how many words just written are matched against the input, to go on copying there."""
+    role_size: int = 8
+    """The size of the vector with which a word speaks for or against the symbols that it names."""
+    name_words: int = 4
+    """How many words of a symbol's name, such as `timeRange`, are matched with the input."""
+    nearness: float = 0.8
+    """What is left of a word's vote for each place that it stands from the word attended to."""
+    gate_scale: float = 4.0
+    """Lets a hint outweigh the attention scores early in training."""
+    word_shapes: int = 64
+    """How many embeddings the patterns of capitals and digits share."""
+
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
             may_be_zero = isinstance(value, bool) or name.endswith(("dropout", "ahead", "decay"))

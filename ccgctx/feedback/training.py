@@ -245,7 +245,7 @@ class _Learner:
             rows = [_without_predicted(r) if h else r for r, h in zip(rows, hidden, strict=True)]
         loss = self.student.loss(rows, forms)
         (loss / len(batch)).backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip_norm, foreach=True)
+        torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip_norm)
         self.optimizer.step()
         with torch.no_grad():
             for average, weight in zip(self.averages, self.weights, strict=True):

@@ -17,7 +17,6 @@ from ccgctx.feedback.tokens import CLOSER_OF, END, Form, kind_of, name_words, to
 
 UNKNOWN = 0
 _STOP, _CONFIRMED = "<stop>", "<confirmed>"
-SHAPES = 64
 MAX_VECTOR_SIZE = 2_048
 # The parts of an input. The first two go to the first encoder; zero is padding.
 UTTERANCE, MENTIONS, FEEDBACK, PREDICTED = PARTS = (1, 2, 3, 4)
@@ -82,7 +81,7 @@ def shape_of(token: str) -> int:
     pattern = "".join(
         "X" if c.isupper() else "x" if c.isalpha() else "9" if c.isdigit() else c for c in token
     )
-    return zlib.crc32(re.sub(r"(x)x+|(XX)X+", r"\1\2", pattern).encode()) % SHAPES
+    return zlib.crc32(re.sub(r"(x)x+|(XX)X+", r"\1\2", pattern).encode())
 
 
 @dataclass(frozen=True)

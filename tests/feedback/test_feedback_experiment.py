@@ -9,7 +9,7 @@ import pytest
 from ccgctx import feedback
 from ccgctx._util.errors import InputError
 from ccgctx.feedback import Design, Example, tokenize
-from ccgctx.feedback.tagger import Frame
+from ccgctx.feedback.experiment.tagger import Frame
 
 
 @pytest.fixture(scope="module")
@@ -25,7 +25,7 @@ def simulated(rows):
 @pytest.fixture
 def experiment():
     pytest.importorskip("torch")
-    return pytest.importorskip("ccgctx.feedback.experiment")
+    return pytest.importorskip("ccgctx.feedback.experiment.runs")
 
 
 def test_simulated_feedback_has_the_papers_noise(simulated):

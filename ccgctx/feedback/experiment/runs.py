@@ -14,10 +14,10 @@ from ccgctx._util.files import StrPath, make_directory
 from ccgctx._util.progress import Progress
 from ccgctx.experiment.runner import run_cells
 from ccgctx.feedback.data import Example
+from ccgctx.feedback.experiment.report import Run, write_report
+from ccgctx.feedback.experiment.simulator import simulate_feedback
 from ccgctx.feedback.model import Model, check_device, evaluate, exact_matches
-from ccgctx.feedback.report import Run, write_report
 from ccgctx.feedback.settings import DEFAULT, REFERENCES, SYSTEMS, Design, Settings
-from ccgctx.feedback.simulator import simulate_feedback
 from ccgctx.feedback.tokens import Form, tokenize
 from ccgctx.feedback.training import Training, learn_from_log, train_parser
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from ccgctx._util.errors import InputError
 from ccgctx.feedback.data import Example
-from ccgctx.feedback.tagger import Frame, Slot, Tagger
+from ccgctx.feedback.experiment.tagger import Frame, Slot, Tagger
 from ccgctx.feedback.tokens import name_words, render
 
 _T = TypeVar("_T")
