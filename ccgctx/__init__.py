@@ -1,29 +1,66 @@
-"""Learn a CCG parser from an incomplete tag dictionary and raw text."""
+"""Learn a CCG parser from an incomplete tag dictionary and raw text.
 
-from ccgctx._util.errors import CcgctxError, InputError, InputWarning, PoorFitWarning
-from ccgctx.analysis.evaluation import Scores, compare, evaluate, score
-from ccgctx.analysis.inspection import blame, category_profile, unsupported_entries, word_categories
-from ccgctx.analysis.suggestion import suggest, write_suggestions
-from ccgctx.example import load_example
-from ccgctx.formats import read_dictionary, write_analyses, write_dictionary
-from ccgctx.grammar.category import Category, parse_category
-from ccgctx.grammar.derivation import Derivation
-from ccgctx.grammar.dictionary import Dictionary
-from ccgctx.learn import train
-from ccgctx.parser import Parser
-from ccgctx.settings import Settings
-from ccgctx.text.analysis import Analysis
-from ccgctx.text.bracketed import Bracketed
-from ccgctx.text.sentence import Sentence
-from ccgctx.text.tokenize import Tokenizer
-from ccgctx.treebank import (
-    extract_dictionary,
-    read_input,
-    read_sentences,
-    read_supertagged,
-    read_text,
-    read_treebank,
-)
+Names are imported on first use, so that each command loads only what it needs.
+"""
+
+TYPE_CHECKING = False  # as `typing`'s, which is slow to import
+if TYPE_CHECKING:
+    from ccgctx._util.errors import CcgctxError, InputError, InputWarning, PoorFitWarning
+    from ccgctx.analysis.evaluation import Scores, compare, evaluate, score
+    from ccgctx.analysis.inspection import (
+        blame,
+        category_profile,
+        unsupported_entries,
+        word_categories,
+    )
+    from ccgctx.analysis.suggestion import suggest, write_suggestions
+    from ccgctx.example import load_example
+    from ccgctx.formats import read_dictionary, write_analyses, write_dictionary
+    from ccgctx.grammar.category import Category, parse_category
+    from ccgctx.grammar.derivation import Derivation
+    from ccgctx.grammar.dictionary import Dictionary
+    from ccgctx.learn import train
+    from ccgctx.parser import Parser
+    from ccgctx.settings import Settings
+    from ccgctx.text.analysis import Analysis
+    from ccgctx.text.bracketed import Bracketed
+    from ccgctx.text.sentence import Sentence
+    from ccgctx.text.tokenize import Tokenizer
+    from ccgctx.treebank import (
+        extract_dictionary,
+        read_input,
+        read_sentences,
+        read_supertagged,
+        read_text,
+        read_treebank,
+    )
+
+_NAMES_BY_MODULE = {
+    "_util.errors": ["CcgctxError", "InputError", "InputWarning", "PoorFitWarning"],
+    "analysis.evaluation": ["Scores", "compare", "evaluate", "score"],
+    "analysis.inspection": ["blame", "category_profile", "unsupported_entries", "word_categories"],
+    "analysis.suggestion": ["suggest", "write_suggestions"],
+    "example": ["load_example"],
+    "formats": ["read_dictionary", "write_analyses", "write_dictionary"],
+    "grammar.category": ["Category", "parse_category"],
+    "grammar.derivation": ["Derivation"],
+    "grammar.dictionary": ["Dictionary"],
+    "learn": ["train"],
+    "parser": ["Parser"],
+    "settings": ["Settings"],
+    "text.analysis": ["Analysis"],
+    "text.bracketed": ["Bracketed"],
+    "text.sentence": ["Sentence"],
+    "text.tokenize": ["Tokenizer"],
+    "treebank": [
+        "extract_dictionary",
+        "read_input",
+        "read_sentences",
+        "read_supertagged",
+        "read_text",
+        "read_treebank",
+    ],
+}
 
 __all__ = [
     "Analysis",
@@ -62,3 +99,17 @@ __all__ = [
     "write_dictionary",
     "write_suggestions",
 ]
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        for module, names in _NAMES_BY_MODULE.items():
+            if name in names:
+                globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+                return globals()[name]
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})

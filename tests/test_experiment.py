@@ -80,6 +80,13 @@ def test_the_papers_sections(tmp_path, name, expected):
         read_splits(tmp_path, sections=name)
 
 
+def test_sections_may_be_files_named_by_number(tmp_path):
+    for number in range(32):
+        (tmp_path / f"chtb_{number:02}01.fid").write_text(f"ID=1\n(<L N XX XX {number} N>)\n")
+    splits = read_splits(tmp_path, sections="chinese")
+    assert [int(word) for (word,) in splits.raw] == [20, 21, 22, 23, 24]
+
+
 def test_a_cell_is_a_plain_training_run(splits, local):
     dictionary = extract_dictionary(splits.source, 100)
     parser = train(dictionary, splits.raw, context="combinable", seed=1, **QUICK)

@@ -68,6 +68,11 @@ def own_encoding(path: StrPath) -> str | None:
     return encodings[max(holders, key=len)] if holders else None
 
 
+def shares_encoding(path: StrPath) -> bool:
+    """Whether a command reads `path` in an encoding that was not named for this file."""
+    return bool(_running) and os.path.realpath(path) not in _running[-1].encodings
+
+
 def _identity(file: StrPath | int) -> _Identity | None:
     """`None` for a file still to be made, and for a terminal or a pipe, which hold nothing."""
     try:

@@ -18,7 +18,13 @@ from pathlib import Path
 from typing import BinaryIO, TextIO, TypeVar
 
 from ccgctx._util.command_files import StrPath as StrPath
-from ccgctx._util.command_files import claim_stdin, note_input, note_output, own_encoding
+from ccgctx._util.command_files import (
+    claim_stdin,
+    note_input,
+    note_output,
+    own_encoding,
+    shares_encoding,
+)
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_LINE_CHARACTERS
 
@@ -49,13 +55,14 @@ def read_lines(path: StrPath | None, encoding: str = "utf-8") -> Iterator[tuple[
     overrides `encoding`.
     """
     name = display_name(path)
-    own = own_encoding(path or "-")
-    encoding = own or encoding
+    encoding = own_encoding(path or "-") or encoding
     number = 0
     try:
         with _open_text(path, encoding) as stream:
             lines: Iterable[str] = iter(lambda: stream.readline(MAX_LINE_CHARACTERS + 1), "")
-            if not own and not codecs.lookup(encoding).name.startswith("utf-8"):
+            if shares_encoding(path or "-") and not codecs.lookup(encoding).name.startswith(
+                "utf-8"
+            ):
                 lines = _unless_utf8(lines, encoding, name)
             for number, line in enumerate(lines, 1):
                 line = line.removesuffix("\n")

@@ -1,5 +1,9 @@
 """Sizes past which input is refused. Each lies well above what real corpora hold."""
 
+from collections.abc import Iterable, Iterator, Sequence
+
+from ccgctx._util.errors import InputError, warn
+
 MAX_SENTENCE_TOKENS = 250
 MAX_CATEGORY_DEPTH = 64
 MAX_CATEGORY_CHARACTERS = 50_000
@@ -8,3 +12,19 @@ MAX_DICTIONARY_ENTRIES = 1_000_000
 MAX_DICTIONARY_CATEGORIES = 5_000
 MAX_LINE_CHARACTERS = 5_000_000
 MAX_NBEST = 1_000
+
+
+def short_enough(sentences: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
+    """The sentences that can be parsed, with a warning at the end about those that are too long."""
+    kept = left_out = 0
+    for tokens in filter(None, sentences):
+        if len(tokens) > MAX_SENTENCE_TOKENS:
+            left_out += 1
+        else:
+            kept += 1
+            yield tokens
+    reason = f"over {MAX_SENTENCE_TOKENS} tokens; the text should have one sentence a line"
+    if left_out and not kept:
+        raise InputError(f"every sentence is {reason}")
+    if left_out:
+        warn(f"Left out {left_out:,} of {left_out + kept:,} raw sentences: {reason}")

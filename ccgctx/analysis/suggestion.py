@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TextIO
 
-from ccgctx._util.limits import MAX_SENTENCE_TOKENS
+from ccgctx._util.limits import short_enough
 from ccgctx.formats import write_worksheet
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import word_key
@@ -58,8 +58,7 @@ def suggest(
     dictionary = parser.dictionary
     evidence: defaultdict[str, _Evidence] = defaultdict(_Evidence)
     split = as_sentences(sentences, parser.split)
-    fitting = (sentence for sentence in split if len(sentence.words) <= MAX_SENTENCE_TOKENS)
-    for analysis in parser.parse_many(fitting, threads):
+    for analysis in parser.parse_many(short_enough(each.words for each in split), threads):
         tokens, tags = analysis.derivation.words(), analysis.derivation.supertags()
         needed = parser.decoder.missing_supertags(tokens) if analysis.fallback else None
         for index, (token, tag) in enumerate(zip(tokens, tags, strict=True)):

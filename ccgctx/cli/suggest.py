@@ -8,7 +8,7 @@ from ccgctx._util.files import check_writable, is_device, text_output
 from ccgctx.analysis import suggestion
 from ccgctx.cli.common import encoding_option, threads_option, tokenized_option
 from ccgctx.parser import Parser
-from ccgctx.treebank import read_text
+from ccgctx.treebank import read_input
 
 
 @click.command()
@@ -39,8 +39,8 @@ def suggest(
         if Path(output).exists():
             raise click.UsageError(f"{output} exists already; choose a new name, or delete it")
     parser = Parser.load(model)
-    lines = read_text(text, None if tokenized else parser.tokenizer, encoding)
-    suggestions = suggestion.suggest(parser, (tokens for _, tokens in lines), count, threads)
+    sentences = read_input(text, None if tokenized else parser.split, encoding)
+    suggestions = suggestion.suggest(parser, sentences, count, threads)
     with text_output(output) as stream:
         if to_file:
             stream.write("\ufeff")  # without the mark, Excel does not take the file for UTF-8

@@ -109,7 +109,7 @@ def _section_paths(treebank: StrPath, numbers: range) -> list[Path]:
     paths = []
     for number in numbers:
         folder = Path(treebank, f"{number:02}")
-        named = f"*_{number:02}[0-9][0-9].*"
+        named = f"chtb_{number:02}*"
         found = [folder] if folder.is_dir() else sorted(Path(treebank).rglob(named))
         if not found:
             reason = f"no section {folder.name} here, as a folder or as files such as "

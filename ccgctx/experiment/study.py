@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 
 from ccgctx._util.errors import InputError
-from ccgctx._util.files import StrPath, make_directory
+from ccgctx._util.files import StrPath, check_writable, make_directory
+from ccgctx._util.limits import short_enough
 from ccgctx._util.progress import Progress
 from ccgctx.analysis.evaluation import evaluate
 from ccgctx.experiment.plots import PlotUnavailableError
@@ -49,10 +50,11 @@ def run_experiment(
         Sentence(gold.words, gold.supertags, gold.heads, derivation=gold.derivation)
         for gold in splits.test
     ]
+    raw = list(short_enough(splits.raw))
     cells = {
         _cell_name(setting, seed): {
             "dictionary": dictionaries[setting.size],
-            "raw": splits.raw,
+            "raw": raw,
             "test": test,
             "settings": Settings.of(setting.preset).with_options(
                 context=setting.context, burn_in=burn_in, sweeps=sweeps, seed=seed
@@ -62,6 +64,8 @@ def run_experiment(
         for setting in settings
     }
     folder = make_directory(directory)
+    for name in ("table.md", "table.csv", "plot.svg"):
+        check_writable(folder / name)
     scores = run_cells(
         run_cell, cells, folder / "cells", workers=workers, scheduler=scheduler, progress=progress
     )
@@ -70,7 +74,7 @@ def run_experiment(
             each: {seed: scores[_cell_name(each, seed)] for seed in range(seeds)}
             for each in settings
         },
-        raw_tokens=sum(map(len, splits.raw)),
+        raw_tokens=sum(map(len, raw)),
         test_tokens=sum(len(gold.words) for gold in test),
     )
     save_text(folder / "table.md", results.markdown())
