@@ -72,7 +72,7 @@ def time_refusals(folder: Path) -> None:
         reader = "read_dictionary" if name.endswith(".tsv") else "read_treebank"
         before = resource.getrusage(resource.RUSAGE_CHILDREN)
         result = subprocess.run(
-            [sys.executable, "-c", f"from ccgctx.formats import *; list({reader}({name!r}))"],
+            [sys.executable, "-c", f"from ccgctx import *; list({reader}({name!r}))"],
             cwd=folder,
             capture_output=True,
             text=True,

@@ -1,14 +1,19 @@
 """Writing the Prolog that Boxer reads."""
 
 import re
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from ccgctx.formats.boxer_form import boxer_form
+from ccgctx.formats.brackets import format_skeleton
 from ccgctx.formats.header import format_header
 from ccgctx.formats.prolog_terms import quote
-from ccgctx.grammar.category import MARK_NAMES, Atom, Category, Functor
+from ccgctx.formats.tags import parts_of_speech
+from ccgctx.grammar.category import MARK_NAMES, Atom, Category, Functor, unifies
 from ccgctx.grammar.combinators import Combinator
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.text.analysis import Analysis
+from ccgctx.text.sentence import BLANK, Sentence
 
 OPENING = """:- encoding(utf8).
 :- op(601, xfx, (/)).
@@ -17,9 +22,111 @@ OPENING = """:- encoding(utf8).
 :- discontiguous ccg/2, id/2.
 
 """
+ORIGINAL = "% derivation = "
+"""Starts the comment that keeps a derivation which had to be restated for Boxer."""
 
 _PLAIN_NAME = re.compile(r"[a-z][a-z0-9_]*")
+_NUMBER = re.compile(r"[1-9][0-9]{0,14}")
+_OPERATORS = frozenset(
+    """as discontiguous div divmod dynamic initialization is meta_predicate mod module_transparent
+    multifile public rdiv rem table tdiv thread_initialization thread_local tnot volatile xor
+    """.split()  # noqa: SIM905
+)
 _NAMED_MARKS = {mark: name.lower() for name, mark in reversed(MARK_NAMES.items())}
+# Boxer knows punctuation by these parts of speech.
+_PUNCTUATION_TAGS = frozenset({".", ",", ":", ";", "LQU", "RQU", "LRB", "RRB"})
+_USUAL_COLUMNS = frozenset(
+    {"lemma", "pos", "chunk", "entity", "upos", "features", "relation", "deps", "misc"}
+)
+
+
+def format_prolog(analyses: Iterable[Analysis]) -> Iterator[str]:
+    """Boxer wants numbers for names: a sentence keeps its own if it can, or takes the next."""
+    number = 0
+    name = None
+    for analysis in analyses:
+        if analysis.id != name:
+            name = analysis.id
+            number = max(number + 1, int(name) if _NUMBER.fullmatch(name) else 0)
+        derivation = boxer_form(analysis.derivation)
+        comments = f"% {format_header(analysis)}\n"
+        if derivation != analysis.derivation:
+            comments += f"{ORIGINAL}{format_skeleton(analysis.derivation)}\n"
+        yield f"{comments}ccg({number}{_tree(derivation, analysis.sentence)}).\n\n"
+
+
+def _tree(derivation: Derivation, sentence: Sentence) -> str:
+    parts = []
+    tokens = _tokens(sentence, derivation.supertags())
+    indent = ",\n "
+    pending: list[Derivation | None] = [derivation]
+    while pending:
+        node = pending.pop()
+        if node is None:
+            parts.append(")")
+            indent = indent[:-1]
+        elif node.children:
+            parts.append(indent + _rule(node))
+            indent += " "
+            pending.append(None)
+            pending += node.children[::-1]
+        else:
+            parts.append(f"{indent}t({_term(node.category)}, {next(tokens)})")
+    return "".join(parts)
+
+
+def _rule(node: Derivation) -> str:
+    """A branch's term up to its children."""
+    rule, category = node.built_by, node.category
+    first, last = node.children[0].category, node.children[-1].category
+    # Boxer has rules of their own for a mark that changes its neighbour's category.
+    if (
+        rule.combinator is Combinator.PUNCTUATION
+        and rule.functor_side
+        and not unifies(category, first)
+    ):
+        return f"rtc({_term(category)}"
+    if rule.combinator is Combinator.COORDINATION and first.is_punctuation:
+        is_conjunct = isinstance(category, Functor) and category.slash == "\\"
+        if not (is_conjunct and category.bare is Functor(last, "\\", last).bare):
+            return f"ltc({_term(category)}"
+    opening = f"{rule.label}({_term(category)}"
+    if rule.combinator in (Combinator.TYPE_CHANGING, Combinator.COORDINATION):
+        return f"{opening}, {_term(last)}"
+    return f"{opening}, {rule.degree}" if rule.degree > 1 else opening
+
+
+def _tokens(sentence: Sentence, supertags: list[Category]) -> Iterator[str]:
+    """Each leaf's arguments after its category."""
+    lemmas, chunks, entities = map(sentence.column, ("lemma", "chunk", "entity"))
+    others = [name for name in sentence.columns if name not in _USUAL_COLUMNS]
+    tags = parts_of_speech(sentence)
+    for index, (word, supertag) in enumerate(zip(sentence.words, supertags, strict=True)):
+        lemma = quote(word if lemmas[index] == BLANK else lemmas[index])
+        pos = quote(_part_of_speech(tags[index], supertag))
+        if others:  # as the Parallel Meaning Bank has them
+            cells = ((name, sentence.columns[name][index]) for name in others)
+            listed = (f", {_atom(name)}:{_value(cell)}" for name, cell in cells if cell != BLANK)
+            yield f"{quote(word)}, {pos}, [lemma:{lemma}{''.join(listed)}]"
+        else:
+            chunk, entity = (
+                "O" if tag == BLANK else tag for tag in (chunks[index], entities[index])
+            )
+            yield f"{quote(word)}, {lemma}, {pos}, {quote(chunk)}, {quote(entity)}"
+
+
+def _part_of_speech(given: str, supertag: Category) -> str:
+    if not supertag.is_punctuation or given in _PUNCTUATION_TAGS:
+        return given
+    return supertag.text if supertag.text in _PUNCTUATION_TAGS else "."
+
+
+def _value(cell: str) -> str:
+    if cell == "0" or _NUMBER.fullmatch(cell):
+        return cell
+    if cell.startswith("[") and cell.endswith("]"):
+        return f"[{','.join(quote(item) for item in cell[1:-1].split(',') if item)}]"
+    return quote(cell)
 
 
 @lru_cache(maxsize=65_536)
@@ -31,34 +138,10 @@ def _term(category: Category) -> str:
         )
         return f"{result}{category.slash}{argument}"
     assert isinstance(category, Atom)
-    name = _NAMED_MARKS.get(category.name) or _name(category.name)
-    return f"{name}:{_name(category.feature)}" if category.feature else name
+    name = category.name.lower() if category.name.isascii() else category.name
+    name = _NAMED_MARKS.get(name) or _atom(name)
+    return f"{name}:{_atom(category.feature)}" if category.feature else name
 
 
-def _name(text: str) -> str:
-    return text.lower() if text.isascii() and _PLAIN_NAME.fullmatch(text.lower()) else quote(text)
-
-
-def format_prolog(analysis: Analysis) -> str:
-    is_integer = analysis.id.isascii() and analysis.id.isdigit()
-    name = analysis.id if is_integer else quote(analysis.id)
-    parts = [f"% {format_header(analysis)}\nccg({name}"]
-    indent = ",\n "
-    pending: list[Derivation | None] = [analysis.derivation]
-    while pending:
-        node = pending.pop()
-        if node is None:
-            parts.append(")")
-            indent = indent[:-1]
-        elif node.children:
-            rule = node.built_by
-            parts.append(f"{indent}{rule.label}({_term(node.category)}")
-            if rule.combinator in (Combinator.TYPE_CHANGING, Combinator.COORDINATION):
-                parts.append(f", {_term(node.children[-1].category)}")
-            indent += " "
-            pending.append(None)
-            pending += node.children[::-1]
-        else:
-            word = quote(node.word)
-            parts.append(f"{indent}t({_term(node.category)}, {word}, {word}, '_', 'O', 'O')")
-    return "".join(parts) + ").\n\n"
+def _atom(text: str) -> str:
+    return text if _PLAIN_NAME.fullmatch(text) and text not in _OPERATORS else quote(text)

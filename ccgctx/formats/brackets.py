@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 
 from ccgctx._util.errors import InputError
@@ -26,7 +26,7 @@ def parse_brackets(lines: Lines) -> Iterator[Sentence]:
         headed = _HEADED.fullmatch(line)
         header = parse_header(headed[1].replace(";", " ")) if headed else {}
         spelled = spelled_words(header)
-        derivation = parse_tree(
+        derivation = _parse_tree(
             headed[2] if headed else line,
             lambda place, word: spelled.get(place) or _unescape(word),  # noqa: B023
         )
@@ -40,7 +40,13 @@ def parse_brackets(lines: Lines) -> Iterator[Sentence]:
         )
 
 
-def parse_tree(text: str, word_at: Callable[[int, str], str]) -> Derivation:
+def parse_skeleton(text: str, words: Sequence[str]) -> Derivation | None:
+    """The inverse of `format_skeleton`; `None` if the tree has another number of words."""
+    derivation = _parse_tree(text, lambda place, _: words[min(place, len(words)) - 1])
+    return derivation if len(derivation.leaves()) == len(words) else None
+
+
+def _parse_tree(text: str, word_at: Callable[[int, str], str]) -> Derivation:
     """`word_at` gives a leaf's word from its place, counted from 1, and from what is written."""
     branches: list[tuple[Category, list[Derivation]]] = []  # each with its elder siblings
     siblings: list[Derivation] = []
@@ -95,10 +101,15 @@ def format_brackets(analysis: Analysis) -> str:
         if not word.isalnum() and _unescape(escaped) != word
     ]
     label = format_header(analysis, altered=altered).replace(" ", ";")
-    return f"({label} {format_tree(analysis.derivation, written)})\n"
+    return f"({label} {_format_tree(analysis.derivation, written)})\n"
 
 
-def format_tree(derivation: Derivation, leaves: Sequence[object]) -> str:
+def format_skeleton(derivation: Derivation) -> str:
+    """The tree with its words numbered, for a comment in a format that cannot hold it all."""
+    return _format_tree(derivation, itertools.count(1))
+
+
+def _format_tree(derivation: Derivation, leaves: Iterable[object]) -> str:
     """The tree, with `leaves` in place of its words."""
     parts = []
     remaining = iter(leaves)

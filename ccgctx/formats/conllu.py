@@ -10,7 +10,7 @@ from urllib.parse import quote, unquote
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import Lines, StrPath, parse_file
 from ccgctx.formats.auto import parse_derivation
-from ccgctx.formats.brackets import format_tree, parse_tree
+from ccgctx.formats.brackets import format_skeleton, parse_skeleton
 from ccgctx.formats.header import escape_name, remarks
 from ccgctx.grammar.category import CONJ, Category, parse_category
 from ccgctx.grammar.dictionary import JOINER, word_key
@@ -52,8 +52,8 @@ def parse_conllu(lines: Lines) -> Iterator[Sentence]:
     rows: list[list[str]] = []
     other_rows: list[tuple[int, str]] = []
     count = first_line = 0
-    for line in itertools.chain(lines, [""]):
-        line = line.strip()
+    for written in itertools.chain(lines, [""]):
+        line = written.strip()
         if line.startswith("#"):
             key, value = _key_and_value(line)
             if key == "global.columns":
@@ -62,7 +62,7 @@ def parse_conllu(lines: Lines) -> Iterator[Sentence]:
                 comments.append(line)
         elif line:
             first_line = first_line or lines.number
-            cells = _cells(line, names, len(rows) + 1)
+            cells = _cells(written.lstrip(), names, len(rows) + 1)
             if cells[0].isdecimal():
                 rows.append(cells)
             else:
@@ -93,7 +93,9 @@ def _column_names(listed: str) -> list[str]:
 
 
 def _cells(line: str, names: Sequence[str], place: int) -> list[str]:
-    cells = [cell.strip() or BLANK for cell in line.split("\t")]
+    cells = [cell.strip() for cell in line.split("\t")]
+    while len(cells) > len(names) and not cells[-1]:
+        cells.pop()
     if len(cells) != len(names):
         raise InputError(
             f"CoNLL-U has {len(names)} columns between tabs; this line has {len(cells)}. "
@@ -101,9 +103,9 @@ def _cells(line: str, names: Sequence[str], place: int) -> list[str]:
         )
     if cells[0] != str(place) and not _OTHER_ROW.fullmatch(cells[0]):
         raise InputError(f"expected word {place}, not '{cells[0]}'; is a blank line missing?")
-    if not line.split("\t")[names.index("form")].strip():
+    if not cells[names.index("form")]:
         raise InputError("the word is empty")
-    return cells
+    return [cell or BLANK for cell in cells]
 
 
 def _fields(table: dict[str, Sequence[str]], comments: list[str]) -> dict[str, Any]:
@@ -176,10 +178,9 @@ def _read_our_own(
         line for line in fields["comments"] if _key_and_value(line)[0] not in _OUR_COMMENTS
     ]
     if "derivation" in said:
-        spelled = dict(enumerate(words, 1))
-        derivation = parse_tree(said["derivation"], lambda place, _: spelled.get(place, BLANK))
+        derivation = parse_skeleton(said["derivation"], words)
         # Where someone has corrected the columns since, they win.
-        if derivation.columns() == (words, supertags, fields["heads"]):
+        if derivation and derivation.columns() == (words, supertags, fields["heads"]):
             fields["derivation"] = derivation
 
 
@@ -249,6 +250,8 @@ def _text(rows: Sequence[str]) -> str:
 def _comments(analysis: Analysis, spelled_text: str) -> list[str]:
     sentence = analysis.sentence
     name = escape_name(analysis.id, _UNSAFE_IN_NAME)
+    if not unicodedata.is_normalized("NFC", name):  # composing it could make two names one
+        name = quote(analysis.id)
     # A sent_id must be unique, so each later analysis of a sentence gets a suffix.
     ours = {"sent_id": name if analysis.rank == 1 else f"{name}-{analysis.rank}"}
     ours["text"] = sentence.text if sentence.comments and sentence.text else spelled_text
@@ -258,7 +261,7 @@ def _comments(analysis: Analysis, spelled_text: str) -> list[str]:
         ours["score"] = f"{analysis.score:.4f}"
     if analysis.fallback:
         ours["fallback"] = analysis.fallback
-    ours["derivation"] = format_tree(analysis.derivation, range(1, len(sentence.words) + 1))
+    ours["derivation"] = format_skeleton(analysis.derivation)
     lines = []
     for line in sentence.comments if analysis.rank == 1 else ():
         key = _key_and_value(line)[0]

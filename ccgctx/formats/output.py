@@ -27,7 +27,7 @@ _WRITERS = {
     "conllu": _Writer(_each(conllu.format_conllu)),
     "jsonl": _Writer(_each(jsonl.format_jsonl)),
     "supertags": _Writer(_each(supertags.format_supertags)),
-    "prolog": _Writer(_each(boxer.format_prolog), boxer.OPENING),
+    "prolog": _Writer(boxer.format_prolog, boxer.OPENING),
     "brackets": _Writer(_each(brackets.format_brackets)),
     "html": _Writer(_each(html.format_html), html.OPENING, html.CLOSING),
     "tokens": _Writer(

@@ -20,7 +20,7 @@ def surface_forms(sentence: Sentence) -> tuple[list[str], list[int]]:
     glued: list[int] = []
     if sentence.comments or sentence.other_rows or sentence.columns.keys() & {"misc", "relation"}:
         pass  # read from CoNLL-U, which has true forms and says where the spaces are
-    elif found := _align(sentence):
+    elif sentence.text and (found := _align(sentence)):
         forms, glued = found
     else:
         forms = [_JOINER_FOR_SPACE.sub(" ", form) if JOINER in form else form for form in forms]
@@ -40,7 +40,7 @@ def _align(sentence: Sentence) -> tuple[list[str], list[int]] | None:
             glued.append(len(forms) - 1)
         if text.startswith(word, start):
             end = start + len(word)
-        elif JOINER in word and (match := _spaced(word).match(text, start)):
+        elif JOINER in word.strip(JOINER) and (match := _spaced(word).match(text, start)):
             end = match.end()
         else:
             return None

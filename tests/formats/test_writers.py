@@ -75,12 +75,12 @@ def test_conllu():
 def test_prolog():
     derivation = node(r"NP\NP", leaf("conj", "a\\b"), node("NP", leaf("NP", "'s"), leaf(",", ",")))
     assert written([Analysis(derivation, "x")], "prolog").splitlines()[-7:] == [
-        "ccg('x',",
+        "ccg(1,",
         r" conj(np\np, np,",
         r"  t(conj, 'a\\b', 'a\\b', '_', 'O', 'O'),",
         "  rp(np,",
         r"   t(np, '\'s', '\'s', '_', 'O', 'O'),",
-        "   t(comma, ',', ',', '_', 'O', 'O')))).",
+        "   t(comma, ',', ',', ',', 'O', 'O')))).",
         "",
     ]
 
