@@ -9,15 +9,13 @@ import shlex
 import signal
 import subprocess
 import sys
-import threading
-import time
 import warnings
 from pathlib import Path
 
 import pytest
 
 import ccgctx
-from ccgctx.experiment import runner, workers
+from ccgctx.experiment import runner
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs POSIX signals")
 ROOT = Path(__file__).parents[1]
@@ -153,23 +151,23 @@ def test_a_kept_cell_is_run_again_once_the_code_changes(tmp_path, monkeypatch, e
     assert len(cell.calls) == 2
 
 
-def test_a_scheduler_without_workers_that_then_stops(tmp_path, monkeypatch, capfd):
-    distributed = pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "_SECONDS_BETWEEN_CHECKS", 0.1)
-    private = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
-    options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_kwargs": private}
-    said = []
-    with distributed.LocalCluster(n_workers=0, **options) as cluster, warnings.catch_warnings():
-        stop = threading.Thread(target=cluster.close)
-
-        def stop_once_warned(message, *_):
-            said.append(str(message))
-            if "has no workers" in said[-1] and stop.ident is None:
-                stop.start()
-
-        warnings.showwarning = stop_once_warned
-        with pytest.raises(ccgctx.CcgctxError, match="stopped; finished cells are kept"):
-            runner.run_cells(time.time, {"a": {}}, tmp_path, scheduler=cluster.scheduler_address)
-        stop.join()
-    assert any("has no workers" in message for message in said)
-    assert "Traceback" not in capfd.readouterr().err
+def test_a_scheduler_that_is_killed_gives_one_line(tmp_path):
+    pytest.importorskip("distributed")
+    code = """
+import asyncio, distributed
+async def serve():
+    private = {"host": "127.0.0.1", "dashboard": False, "dashboard_address": "127.0.0.1:0"}
+    async with distributed.Scheduler(port=0, **private) as scheduler:
+        print(scheduler.address, flush=True)
+        await scheduler.finished()
+asyncio.run(serve())
+"""
+    with python(code, tmp_path) as scheduler:
+        try:
+            address = scheduler.stdout.readline().strip()
+            line = ["-m", "ccgctx", "experiment", GOLD, "-o", tmp_path, "--scheduler", address]
+            command = subprocess.Popen([sys.executable, *line], stderr=subprocess.PIPE, text=True)
+            assert "has no workers" in command.stderr.readline()
+        finally:
+            scheduler.kill()
+    assert re.fullmatch("Error: the Dask scheduler .* stopped; .*\n", command.communicate()[1])

@@ -111,7 +111,7 @@ def _cluster(scheduler: str) -> Iterator[_Pool]:
         if not client.nthreads():
             warn(f"the Dask scheduler at {scheduler} has no workers; waiting for one to join")
 
-    with _silenced("distributed"), client:
+    with _silenced("distributed"), _silenced("distributed.client"), client:
         try:
             yield client.get_executor(pure=False), check
         except dask.KilledWorker as error:

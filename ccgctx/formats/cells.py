@@ -41,10 +41,11 @@ def split_rows(texts: list[str], delimiter: str) -> list[Row]:
 
 def _delimited_rows(texts: list[str], delimiter: str) -> Iterator[Row]:
     """A cell is quoted if it begins and ends with `"`. Any other quote is an ordinary character."""
-    quoted = rf'"((?:[^"\t]|"")*+)" *+(?={delimiter}|$)'
+    quoted = rf'"(?!\t)((?:[^"]|"")*+)" *+(?={delimiter}|$)'
     cell = re.compile(rf"(?:^|{delimiter}) *+(?:{quoted}|([^{delimiter}]*))")
-    # A note may run over several lines. Lines hold no carriage return, so one can mark its breaks.
-    note = re.compile(rf'{delimiter} *+(?="(?:"")?[^"{delimiter}\n]){quoted}', re.MULTILINE)
+    # A quoted cell may run over several lines. No line holds a \r, so that can mark its breaks.
+    opening = rf'{delimiter} *+(?="(?:"")?[^"{delimiter}\n])|^(?="[^"{delimiter}]+")'
+    note = re.compile(f"(?:{opening}){quoted}", re.MULTILINE)
     number = 1
     for text in note.sub(lambda found: found[0].replace("\n", "\r"), "\n".join(texts)).split("\n"):
         if '"' in text:

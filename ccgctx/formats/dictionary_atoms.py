@@ -21,8 +21,8 @@ def check_atoms(sightings: Sightings, categories: list[Category]) -> None:
     yielded = {atoms[each][0].name for each in categories if not each.is_modifier}
     taken = {atom.name for each in categories for atom in atoms[each][1:]}
     sound = {"S", "NP", "N", "PP"} | (yielded & taken)
-    features = {atom.feature for each in categories for atom in atoms[each]}
-    features = set(filter(_CCGBANK_FEATURE.fullmatch, features))
+    used = (atom.feature for each in categories for atom in atoms[each])
+    features = set(filter(_CCGBANK_FEATURE.fullmatch, used))
     doubts: dict[str, tuple[str, int]] = {}
     for (category, text), place in sightings.items():
         for atom in atoms[category]:

@@ -25,6 +25,7 @@ _COUNT = re.compile(r"counts?|freq|frequenc(y|ies)|occurrences")
 _FOR_PEOPLE = re.compile(r"(note|comment|example|reason|candidate)s?|gloss|[ux]?pos")
 _NUMBER = re.compile(r"[-+]?\d[\d.,'’ \xa0\u202f]*([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(([,'’ \xa0\u202f]\d{3})+|(\.\d{3}){2,})([.,]00?)?")
+_PIECE = re.compile(r"(?<!\S)[^\d\s]")  # where a category starts, and no count does
 _COMMENT = re.compile(r"(?<=[\w\s)\]])#.*", re.DOTALL)
 
 
@@ -42,12 +43,12 @@ def parse_table(
         raise InputError(f"the dictionary has over {MAX_DICTIONARY_ENTRIES:,} lines")
     sample = itertools.islice((text for text in texts if text.strip()[:1] not in "#"), 200)
     delimiter = choose_delimiter(list(sample), DELIMITERS[format] if format else "\t,; ")
+    if sum(map(len, texts)) > 2 * MAX_DICTIONARY_ENTRIES:
+        _check_size(texts, delimiter, lines.name)
     rows = split_rows(texts, delimiter)
     if delimiter == " ":
         rows = [row for row in rows if row[1][0][0] != "#" or _is_plain_entry(row[1])]
     columns, rows = _below_header(rows, lines.name)
-    if sum(map(len, texts)) > 2 * MAX_DICTIONARY_ENTRIES:
-        _check_size(rows, columns, lines.name)
     for lines.number, cells in rows:
         if cells[0].startswith("#") and (" " in cells[0] or not any(cells[1:])):
             continue
@@ -63,11 +64,15 @@ def parse_table(
                 sightings.setdefault((category, cell * may_be_note), (lines.name, lines.number))
 
 
-def _check_size(rows: list[Row], columns: _Columns | None, name: str) -> None:
+def _check_size(texts: list[str], delimiter: str, name: str) -> None:
     """Counting the categories is much quicker than adding them until the dictionary is full."""
+    columns, _ = _below_header(split_rows(texts[:_TITLE_ROWS], delimiter), name)
     span = slice(columns.categories[0], columns.categories[-1] + 1) if columns else slice(1, None)
-    cells = Counter(cell for _, row in rows for cell in row[span] if not cell[:1].isdigit())
-    if sum(n * len(close_up(cell).split()) for cell, n in cells.items()) > MAX_DICTIONARY_ENTRIES:
+    cells = Counter(itertools.chain.from_iterable(text.split(delimiter)[span] for text in texts))
+    if (
+        sum(n * len(_PIECE.findall(close_up(cell))) for cell, n in cells.items())
+        > MAX_DICTIONARY_ENTRIES
+    ):
         raise InputError(f"the dictionary has over {MAX_DICTIONARY_ENTRIES:,} entries", name)
 
 
@@ -136,7 +141,7 @@ def _with_counts(cells: list[str]) -> list[tuple[str, float]]:
     listed: list[tuple[str, float]] = []
     waiting: list[str] = []
     for cell in cells:
-        if not _NUMBER.fullmatch(cell):
+        if cell[0].isalpha() or not _NUMBER.fullmatch(cell):
             waiting.append(cell)
         elif waiting:
             listed += _shared(waiting, cell)
@@ -159,10 +164,7 @@ def _shared(cells: list[str], count: str) -> list[tuple[str, float]]:
 
 @lru_cache(maxsize=65_536)
 def _split_categories(cell: str, is_punctuation: bool) -> tuple[Category, ...]:
-    """The categories in one cell, divided by spaces, commas, semicolons or spaced bars.
-
-    A comma or semicolon between spaces is itself a category only if the word `is_punctuation`.
-    """
+    """A spaced `,` or `;` divides categories, but is itself one if the word `is_punctuation`."""
     try:
         return (parse_category(cell),)
     except InputError:

@@ -36,7 +36,7 @@ SAME_DICTIONARY = {
     "title": f"sep=,\nMy words,\nSaved,2024-01-31\n,\nword,category\nthe,NP/N\nsaw,N {VERB}\n",
     "margin": f",,\n,word,category\n,the,NP/N\n,saw,N {VERB}\n",
     "other order": f"POS,Supertag,Token\nDT,NP/N,the\nNN,N,saw\nVB,{VERB},saw\n",
-    "notes": f'word,category,tag,note\nthe,NP/N,DT,"two\nlines"\nsaw,N {VERB},NN,a tool\n',
+    "notes": f'word,category,pos,note\nthe,NP/N,DT,"two\nlines"\nsaw,N {VERB},NN,a tool\n',
     "numbered headings": f"word\tcategory 1\tcategory 2\nthe\tNP/N\nsaw\tN\t{VERB}\n",
     "columns past the heading": f"word,category,\nthe,NP/N,\nsaw,N,{VERB}\n",
     "joined tables": f"the\tNP/N\nword\tcategory\nsaw\tN\nword\tcategory\nsaw\t{VERB}\n",
@@ -115,6 +115,14 @@ def test_ordinary_words_are_never_unescaped(save, heading):
 )
 def test_counts(save, text):
     assert read_dictionary(save("counts.txt", text)) == Dictionary({"owl": {"N": 1200}})
+
+
+@pytest.mark.parametrize("delimiter", "\t,;")
+def test_quoted_cells_may_hold_line_breaks_and_tabs(save, delimiter):
+    text = '"New\nYork",NP\n"hot\tdog",N\nNew~York,NP\n'.replace(",", delimiter)
+    assert list(read_dictionary(save("sheet.txt", text))) == ["New~York", "hot~dog"]
+    with pytest.raises(InputError, match="line 5: malformed"):
+        read_dictionary(save("sheet.txt", f"{text}owl{delimiter}N/\n"))
 
 
 def test_a_comma_is_a_category_only_for_punctuation(save):
