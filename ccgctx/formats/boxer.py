@@ -10,7 +10,7 @@ from ccgctx.formats.header import format_header
 from ccgctx.formats.prolog_terms import quote
 from ccgctx.formats.tags import parts_of_speech
 from ccgctx.grammar.category import MARK_NAMES, Atom, Category, Functor, unifies
-from ccgctx.grammar.combinators import Combinator
+from ccgctx.grammar.combinators import Combinator, Rule
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.sentence import BLANK, Sentence
@@ -50,7 +50,7 @@ def format_prolog(analyses: Iterable[Analysis]) -> Iterator[str]:
             number = max(number + 1, int(name) if _NUMBER.fullmatch(name) else 0)
         derivation = boxer_form(analysis.derivation)
         comments = f"% {format_header(analysis)}\n"
-        if derivation != analysis.derivation:
+        if derivation is not analysis.derivation:
             comments += f"{ORIGINAL}{format_skeleton(analysis.derivation)}\n"
         yield f"{comments}ccg({number}{_tree(derivation, analysis.sentence)}).\n\n"
 
@@ -66,7 +66,8 @@ def _tree(derivation: Derivation, sentence: Sentence) -> str:
             parts.append(")")
             indent = indent[:-1]
         elif node.children:
-            parts.append(indent + _rule(node))
+            first, last = node.children[0].category, node.children[-1].category
+            parts.append(indent + _opening(node.built_by, node.category, first, last))
             indent += " "
             pending.append(None)
             pending += node.children[::-1]
@@ -75,10 +76,9 @@ def _tree(derivation: Derivation, sentence: Sentence) -> str:
     return "".join(parts)
 
 
-def _rule(node: Derivation) -> str:
+@lru_cache(maxsize=65_536)
+def _opening(rule: Rule, category: Category, first: Category, last: Category) -> str:
     """A branch's term up to its children."""
-    rule, category = node.built_by, node.category
-    first, last = node.children[0].category, node.children[-1].category
     # Boxer has rules of their own for a mark that changes its neighbour's category.
     if (
         rule.combinator is Combinator.PUNCTUATION
@@ -102,23 +102,27 @@ def _tokens(sentence: Sentence, supertags: list[Category]) -> Iterator[str]:
     others = [name for name in sentence.columns if name not in _USUAL_COLUMNS]
     tags = parts_of_speech(sentence)
     for index, (word, supertag) in enumerate(zip(sentence.words, supertags, strict=True)):
-        lemma = quote(word if lemmas[index] == BLANK else lemmas[index])
-        pos = quote(_part_of_speech(tags[index], supertag))
+        word = quote(word)
+        lemma = word if lemmas[index] == BLANK else quote(lemmas[index])
+        pos = _part_of_speech(tags[index], supertag)
         if others:  # as the Parallel Meaning Bank has them
             cells = ((name, sentence.columns[name][index]) for name in others)
             listed = (f", {_atom(name)}:{_value(cell)}" for name, cell in cells if cell != BLANK)
-            yield f"{quote(word)}, {pos}, [lemma:{lemma}{''.join(listed)}]"
+            yield f"{word}, {pos}, [lemma:{lemma}{''.join(listed)}]"
         else:
-            chunk, entity = (
-                "O" if tag == BLANK else tag for tag in (chunks[index], entities[index])
-            )
-            yield f"{quote(word)}, {lemma}, {pos}, {quote(chunk)}, {quote(entity)}"
+            chunk, entity = _span_tag(chunks[index]), _span_tag(entities[index])
+            yield f"{word}, {lemma}, {pos}, {chunk}, {entity}"
 
 
+@lru_cache(maxsize=4_096)
 def _part_of_speech(given: str, supertag: Category) -> str:
     if not supertag.is_punctuation or given in _PUNCTUATION_TAGS:
-        return given
-    return supertag.text if supertag.text in _PUNCTUATION_TAGS else "."
+        return quote(given)
+    return quote(supertag.text if supertag.text in _PUNCTUATION_TAGS else ".")
+
+
+def _span_tag(tag: str) -> str:
+    return "'O'" if tag == BLANK else quote(tag)
 
 
 def _value(cell: str) -> str:

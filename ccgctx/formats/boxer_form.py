@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, chain, islice
 
 from ccgctx.grammar.category import FORWARD, Atom, Category, Functor, S
 from ccgctx.grammar.combinators import Combinator, peel
@@ -16,8 +16,35 @@ _STAND_INS = {Atom("PR"): Atom("PP")}
 
 
 def boxer_form(derivation: Derivation) -> Derivation:
-    """The same words and meaning, by Boxer's rules only, and with the feature on every `S`."""
-    return _with_features_passed_down(derivation.fold(_by_boxers_rules))
+    """The same words by Boxer's rules only, with features passed down; itself, if it is so."""
+    restated = _restated(derivation)
+    passed = _with_features_passed_down(restated)
+    # Features that were hidden may clash, and then the step is no longer one of Boxer's.
+    return restated if passed is restated else _restated(passed)
+
+
+def _restated(derivation: Derivation) -> Derivation:
+    if any(_may_need_restating(*_production(node)) for node in derivation.nodes()):
+        restated = derivation.fold(_by_boxers_rules)
+        return derivation if restated == derivation else restated
+    return derivation
+
+
+def _production(node: Derivation) -> list[Category]:
+    return [node.category, *[child.category for child in node.children]]
+
+
+def _stub(parent: Category, children: Sequence[Category]) -> Derivation:
+    return Derivation(parent, tuple(map(Derivation, children)))
+
+
+@lru_cache(maxsize=65_536)
+def _may_need_restating(parent: Category, *children: Category) -> bool:
+    return (
+        _known_to_boxer(parent) is not parent
+        or _stub(parent, children).built_by.combinator in (Combinator.MERGE, Combinator.OTHER)
+        or (parent.is_punctuation and bool(children))
+    )
 
 
 @lru_cache(maxsize=65_536)
@@ -47,10 +74,10 @@ def _by_boxers_rules(node: Derivation, children: Sequence[Derivation]) -> Deriva
 def _with_features_passed_down(derivation: Derivation) -> Derivation:
     r"""Boxer takes a bare `S\NP` for `S[dcl]\NP`, so a modifier must name what it modifies."""
     nodes = list(derivation.nodes())
-    atoms = [atom for node in nodes for atom in _atoms(node.category)]
-    distinct = [atom for atom in set(atoms) if atom.bare is S]
-    if all(map(_is_open, distinct)) or not any(map(_is_open, distinct)):
+    categories = {node.category for node in nodes}
+    if len({_is_open(atom) for each in categories for atom in _atoms(each) if atom.bare is S}) < 2:
         return derivation
+    atoms = [atom for node in nodes for atom in _atoms(node.category)]
     # Linked atoms form a group, which follows a leader that has a feature if any of them has.
     leaders = list(range(len(atoms)))
 
@@ -60,60 +87,75 @@ def _with_features_passed_down(derivation: Derivation) -> Derivation:
             number = leaders[number]
         return number
 
-    starts = list(accumulate((node.category.size for node in nodes), initial=0))
-    for link in _links(nodes, starts):
+    for link in _links(nodes):
         first, second = map(leader, link)
         if _is_open(atoms[first]):
             leaders[first] = second
         elif _is_open(atoms[second]):
             leaders[second] = first
-    resolved = (
-        atoms[leader(number)] if atom.bare is S and not _is_open(atoms[leader(number)]) else atom
-        for number, atom in enumerate(atoms)
-    )
+    resolved = atoms.copy()
+    for number, above in enumerate(leaders):
+        if above != number and not _is_open(found := atoms[leader(number)]):
+            resolved[number] = found
+    if resolved == atoms:
+        return derivation
+    remaining = iter(resolved)
     return derivation.fold(
         lambda node, children: Derivation(
-            _with_atoms(node.category, tuple(next(resolved) for _ in range(node.category.size))),
+            _with_atoms(node.category, tuple(islice(remaining, node.category.size))),
             tuple(children),
             node.word,
         )
     )
 
 
-def _links(nodes: Sequence[Derivation], starts: Sequence[int]) -> Iterator[Link]:
+def _links(nodes: Sequence[Derivation]) -> Iterator[Link]:
     """The links in a whole derivation, whose atoms are numbered node by node, children first."""
-    waiting: list[int] = []
-    for node, start in zip(nodes, starts, strict=False):
-        children = [waiting.pop() for _ in node.children][::-1]
-        waiting.append(start)
-        if len(children) < 2 or node.built_by.combinator is Combinator.COORDINATION:
-            yield from ((start + one, start + other) for one, other in _inner_links(node.category))
-        for first, at, second, other_at in _matched_parts(node, start, children):
-            if first.bare is second.bare:
-                yield from ((at + step, other_at + step) for step in _clause_places(first))
+    waiting: list[range] = []
+    end = 0
+    for node in nodes:
+        own = range(end, end + node.category.size)
+        end = own.stop
+        first_child = len(waiting) - len(node.children)
+        if links := _step_links(*_production(node)):
+            numbers = list(chain(own, *waiting[first_child:]))
+            yield from [(numbers[one], numbers[other]) for one, other in links]
+        waiting[first_child:] = [own]
 
 
-def _matched_parts(
-    node: Derivation, start: int, child_starts: Sequence[int]
-) -> Iterator[tuple[Category, int, Category, int]]:
+@lru_cache(maxsize=65_536)
+def _step_links(parent: Category, *children: Category) -> tuple[Link, ...]:
+    """The links in one step, whose atoms are numbered from the parent's to the last child's."""
+    node = _stub(parent, children)
+    is_new = len(children) < 2 or node.built_by.combinator is Combinator.COORDINATION
+    links = list(_inner_links(parent)) if is_new else []
+    for first, at, second, other_at in _matched_parts(node):
+        if first.bare is second.bare:
+            links += [(at + step, other_at + step) for step in _clause_places(first)]
+    return tuple(links)
+
+
+def _matched_parts(node: Derivation) -> Iterator[tuple[Category, int, Category, int]]:
     """The pairs of categories that a node's rule unifies, each with its first atom's number."""
     rule, parent = node.built_by, node.category
-    below = list(zip((child.category for child in node.children), child_starts, strict=True))
+    children = [child.category for child in node.children]
+    starts = accumulate((child.size for child in children), initial=parent.size)
+    below = list(zip(children, starts, strict=False))
     if rule.combinator is Combinator.PUNCTUATION:
-        yield parent, start, *below[1 - rule.functor_side]
+        yield parent, 0, *below[1 - rule.functor_side]
     elif rule.combinator is Combinator.COORDINATION and isinstance(parent, Functor):
-        yield parent.argument, start + parent.result.size, *below[1]
+        yield parent.argument, parent.result.size, *below[1]
     elif rule.combinator is Combinator.TYPE_RAISING:
-        yield below[0][0], start + parent.size - below[0][0].size, *below[0]
+        yield below[0][0], parent.size - below[0][0].size, *below[0]
     elif rule.combinator in (Combinator.APPLICATION, Combinator.COMPOSITION):
         (functor, at), (other, other_at) = below[rule.functor_side], below[1 - rule.functor_side]
         peeled, built = peel(other, rule.degree), peel(parent, rule.degree)
         if isinstance(functor, Functor) and peeled and built:
             yield functor.argument, at + functor.result.size, peeled[0], other_at
-            yield functor.result, at, built[0], start
+            yield functor.result, at, built[0], 0
             for ours, theirs in zip(built[1], peeled[1], strict=True):
                 passed_on = theirs.argument, other_at + theirs.result.size
-                yield ours.argument, start + ours.result.size, *passed_on
+                yield ours.argument, ours.result.size, *passed_on
 
 
 @lru_cache(maxsize=65_536)

@@ -211,7 +211,7 @@ def format_conllu(analysis: Analysis) -> str:
         )
     for words_before, row in reversed(sentence.other_rows):
         rows.insert(words_before, row)
-    lines = [*_comments(analysis, _text(rows)), *rows]
+    lines = [*_comments(analysis, rows), *rows]
     return unicodedata.normalize("NFC", "\n".join(lines)) + "\n\n"
 
 
@@ -247,14 +247,14 @@ def _text(rows: Sequence[str]) -> str:
     return "".join(parts).rstrip()
 
 
-def _comments(analysis: Analysis, spelled_text: str) -> list[str]:
+def _comments(analysis: Analysis, rows: Sequence[str]) -> list[str]:
     sentence = analysis.sentence
     name = escape_name(analysis.id, _UNSAFE_IN_NAME)
     if not unicodedata.is_normalized("NFC", name):  # composing it could make two names one
         name = quote(analysis.id)
     # A sent_id must be unique, so each later analysis of a sentence gets a suffix.
     ours = {"sent_id": name if analysis.rank == 1 else f"{name}-{analysis.rank}"}
-    ours["text"] = sentence.text if sentence.comments and sentence.text else spelled_text
+    ours["text"] = sentence.text if sentence.comments and sentence.text else _text(rows)
     if analysis.rank != 1:
         ours["rank"] = str(analysis.rank)
     if analysis.score is not None:

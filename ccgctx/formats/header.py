@@ -12,6 +12,7 @@ from ccgctx.text.sentence import Fallback, Sentence
 
 _FIELD = re.compile(r"\b([A-Za-z]+)=(\S+)")
 _UNSAFE_IN_NAME = re.compile(r"[\s;()\\\x00-\x1f]|%(?=[0-9A-Fa-f]{2})|,$")
+_SPELLING = re.compile(r"(\d{1,9}):([^,]+)")
 _FALLBACKS = (None, *get_args(Fallback))
 
 
@@ -44,7 +45,7 @@ def parse_header(line: str) -> dict[str, str]:
 
 def spelled_words(header: Mapping[str, str]) -> dict[int, str]:
     """The words that a header spells out, by their place from 1."""
-    pairs = re.findall(r"(\d{1,9}):([^,]+)", header.get("SPELLING", ""))
+    pairs = _SPELLING.findall(header.get("SPELLING", ""))
     return {int(place): unquote(word) for place, word in pairs}
 
 
