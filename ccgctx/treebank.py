@@ -18,7 +18,7 @@ from ccgctx.formats.layers import parse_layers
 from ccgctx.formats.output import write_analyses
 from ccgctx.formats.prolog import parse_prolog
 from ccgctx.formats.raw import format_tokens, parse_text
-from ccgctx.formats.recognition import ahead, format_by_content, format_by_name
+from ccgctx.formats.recognition import ahead, format_by_content, format_by_name, is_markup
 from ccgctx.formats.supertags import parse_supertags
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.text.analysis import Analysis, Annotated, annotated_sentence
@@ -235,6 +235,8 @@ def _text_or_treebank(lines: Lines) -> str:
     if lines.name == display_name(None) and sys.stdin.isatty():
         return "text"
     kind = format_by_content(ahead(lines)) or "text"
+    if kind == "text" and any(map(is_markup, lines.peek(1))):
+        raise InputError("this is XML or HTML; give its text, with a sentence a line", lines.name)
     named = format_by_name(lines.name)
     # A damaged treebank should get its reader's message, but `.pl` is also Polish.
     return named if kind == "text" and named and named != "prolog" else kind

@@ -41,6 +41,8 @@ def pair_up(gold: list[Sentence], predicted: list[Sentence]) -> tuple[list[Pair]
         gold, notes = gold_for_ccg(gold)
     elif any(map(_is_ccg, gold)) and any(each.is_dependency_tree for each in predicted):
         predicted, notes = _converted(predicted, "predicted", "count as wrong")
+    if len(predicted) < len(gold):
+        predicted = _with_blank_lines(predicted, len(gold))
     usable = [sentence for sentence in gold if not sentence.failed]
     if len(predicted) == len(usable):  # the parser was given only these
         gold = usable
@@ -52,6 +54,18 @@ def pair_up(gold: list[Sentence], predicted: list[Sentence]) -> tuple[list[Pair]
     if failures := sum(pair.predicted is None for pair in pairs):
         notes.append(f"Sentences without a predicted parse, all counted as wrong: {failures:,}.")
     return pairs, notes
+
+
+def _with_blank_lines(predicted: list[Sentence], wanted: int) -> list[Sentence]:
+    """Among supertagged lines a blank one marks a failure, if that accounts for all the gold."""
+    by_line = {each.line: each for each in predicted if each.line and each.heads is None}
+    if not predicted or len(by_line) < len(predicted):
+        return predicted
+    for first in (min(by_line), 1):
+        if max(by_line) - first + 1 == wanted:
+            failure = Sentence([], failed=True)
+            return [by_line.get(line, failure) for line in range(first, first + wanted)]
+    return predicted
 
 
 def _is_ccg(sentence: Sentence) -> bool:

@@ -265,6 +265,8 @@ def _comments(analysis: Analysis, rows: Sequence[str]) -> list[str]:
     lines = []
     for line in sentence.comments if analysis.rank == 1 else ():
         key = _key_and_value(line)[0]
-        is_replaced = key in ours and key not in _OUR_COMMENTS
-        lines.append(f"# {key} = {ours.pop(key)}" if is_replaced else line)
+        if key in _OUR_COMMENTS:  # it would be read back as ours
+            lines.append(line.replace(key, f"input_{key}", 1))
+        else:
+            lines.append(f"# {key} = {ours.pop(key)}" if key in ours else line)
     return lines + [f"# {key} = {value}" for key, value in ours.items()]

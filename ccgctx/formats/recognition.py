@@ -4,10 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import count, islice
 
-from ccgctx._util.errors import InputError
 from ccgctx._util.files import Lines
 from ccgctx.formats.layers import layer_names
-from ccgctx.grammar.category import parse_category
 
 _ENDINGS = {
     "auto": (".auto",),
@@ -23,8 +21,9 @@ _FIRST_LINES = {
     "prolog": re.compile(r":- ?(op\(|encoding\(|multifile |dynamic )|ccg\([^\s,]+,|w\(\d+, ?\d+,"),
     "jsonl": re.compile(r'\{\s*"[^"]*"\s*:.*\}$'),
     "brackets": re.compile(r"\(ID=\S+ \("),
-    "conllu": re.compile(r"\d[-.\d]*(\t[^\t]*){9}|# ?global\.columns ?="),
+    "conllu": re.compile(r"[01][-.\d]*(\t[^\t]*){4}|# ?(global\.columns|sent_id) ?="),
 }
+_LIKELY_CATEGORY = re.compile(r"(?i:n|np|pp|s)\b|.*[/\\]")
 _COMMENT = re.compile(r"[#%]")
 _LINES_TO_RECOGNISE = 256
 
@@ -36,17 +35,23 @@ def format_by_name(name: str) -> str | None:
 
 def format_by_content(lines: Iterable[str]) -> str | None:
     """The first line that is no comment decides; `text` if it fits no format."""
+    has_header = False
     for line in map(str.strip, islice(lines, _LINES_TO_RECOGNISE)):
         if layer_names(line):
             return "layers"
         for kind, pattern in _FIRST_LINES.items():
             if pattern.match(line):
                 return kind
-        if _is_supertagged(line):
+        if _is_supertagged(line, has_header):
             return "supertags"
+        has_header = line.startswith("# ID=")
         if line and not _COMMENT.match(line):
             return "text"
     return None
+
+
+def is_markup(line: str) -> bool:
+    return line.lstrip().lower().startswith(("<?xml", "<!doctype html"))
 
 
 def ahead(lines: Lines) -> Iterator[str]:
@@ -57,12 +62,8 @@ def ahead(lines: Lines) -> Iterator[str]:
         yield seen[-1]
 
 
-def _is_supertagged(line: str) -> bool:
+def _is_supertagged(line: str, has_header: bool) -> bool:
     tokens = [token.rsplit("|", 2) for token in line.split()]
     if not tokens or not all(len(fields) == 3 and fields[0] for fields in tokens):
         return False
-    try:
-        parse_category(tokens[0][2])
-    except InputError:
-        return False
-    return True
+    return has_header or len(tokens) > 1 or bool(_LIKELY_CATEGORY.match(tokens[0][2]))

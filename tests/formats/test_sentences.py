@@ -169,7 +169,8 @@ def test_any_treebank_is_input_for_parsing_training_and_suggesting(save, model, 
 
 
 @pytest.mark.parametrize(
-    "line", ["% of what ?", "# 1 fan", "ID=7 is mine", "a|b is a choice", ":- ) smile", '{ "hi" }']
+    "line",
+    ["% of what ?", "# 1 fan", "ID=7 is mine", "Home|News|Contact", ":- ) smile", '{ "hi" }'],
 )
 def test_text_that_only_resembles_a_treebank_is_text(save, line):
     found = read_input(save("corpus.pl", f"{line}\nWe sleep\n"))
@@ -337,3 +338,29 @@ def test_parse_many_names_sentences_and_skips_blank_lines(model):
     assert [each.id for each in parser.parse_many(given)] == ["1", "3", "x", "5"]
     with pytest.raises(InputError, match="an empty sentence"):
         parser.parse("")
+
+
+def test_a_blank_line_among_supertags_is_a_failure(save):
+    line = written([Analysis(OWLS)], "supertags").splitlines()[1]
+    predicted = read_sentences(save("blank.stagged", f"{line}\n\n{line}\n"))
+    assert ccgctx.score([OWLS] * 3, predicted).supertag_accuracy == pytest.approx(200 / 3)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("1\tWe\twe\tPRP\t2\tnsubj\n", "line 1: CoNLL-U has 10 columns"),
+        ("# sent_id = 1\n1 We we PRON _ _ 0 root _ _\n", "line 2: CoNLL-U has 10 columns"),
+        ('<?xml version="1.0"?>\n<root/>\n', "this is XML"),
+    ],
+)
+def test_annotation_that_cannot_be_read_is_not_parsed_as_text(model, text, message):
+    result = run("parse", model, input=text)
+    assert (result.exit_code, result.stdout) == (1, "")
+    assert message in result.stderr
+
+
+def test_an_input_comment_is_not_mistaken_for_ours(save, model):
+    output = run("parse", model, "--format", "conllu", input=f"# rank = high\n{UD}").stdout
+    assert "# input_rank = high" in output
+    assert len(list(read_treebank(save("ranks.conllu", output)))) == 2
