@@ -56,7 +56,7 @@ from ccgctx.treebank import read_input, read_treebank
 @click.option(
     "--dictionary-format",
     type=click.Choice(DICTIONARY_FORMATS),
-    help="[default: by the file's name and first lines]",
+    help="[default: by the file's first lines]",
 )
 @encoding_option
 def train(

@@ -74,7 +74,7 @@ def test_chat_writes_a_log_that_train_reads(feedback_files, feedback_model_file,
     options = ["--examples", feedback_files[0], "--log", log, "--seed-epochs", 1, "--log-epochs", 1]
     assert "3 log rows" in run("train", *options, "-o", model).stderr
     assert "zora" in feedback.Model.load(model).task_parser.vocabulary.words
-    assert "also an input" in run("train", *options, "-o", log, code=1).stderr
+    assert "overwrite an input" in run("train", *options, "-o", log, code=1).stderr
 
 
 def test_a_correction_is_logged_before_a_crash(feedback_model, tmp_path, monkeypatch):

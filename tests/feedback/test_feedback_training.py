@@ -124,9 +124,9 @@ def test_a_saved_model_scores_the_same(feedback_files, feedback_model, feedback_
     ],
 )
 def test_a_damaged_model_is_refused(feedback_model_file, tmp_path, damage):
-    header, arrays = read_archive(feedback_model_file, "feedback model", 1)
+    header, arrays = read_archive(feedback_model_file, "feedback model", 2)
     damage(header, arrays)
-    write_archive(tmp_path / "model", "feedback model", 1, header, arrays)
+    write_archive(tmp_path / "model", "feedback model", 2, header, arrays)
     with pytest.raises(InputError, match="damaged"):
         feedback.Model.load(tmp_path / "model")
 

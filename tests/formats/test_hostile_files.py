@@ -110,6 +110,7 @@ def test_line_length(save):
         read_dictionary(save("long.gz", "a\tN\n" + "a" * (limits.MAX_LINE_CHARACTERS + 1)))
 
 
+@pytest.mark.filterwarnings("ignore::ccgctx.InputWarning")
 def test_dictionary_categories(save):
     lines = [f"a\tN{number}\n" for number in range(limits.MAX_DICTIONARY_CATEGORIES + 1)]
     assert len(read_dictionary(save("wide", "".join(lines[1:])))["a"]) == len(lines) - 1
