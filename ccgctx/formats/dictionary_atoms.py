@@ -36,9 +36,9 @@ def check_atoms(sightings: Sightings, categories: list[Category]) -> None:
                     "in a word; or, if this is a category, give it a line of its own, in capitals",
                     *place,
                 )
-            else:
+            elif (hint := _hint(atom.name, sound, 0.6)) or atom.name not in yielded & inside:
                 fault = f"nothing {'takes' if atom.name in yielded else 'yields'} {atom.name}"
-                doubts.setdefault(fault + _hint(atom.name, sound, 0.6), place)
+                doubts.setdefault(fault + hint, place)
     for doubt, place in list(doubts.items())[:_MAX_WARNINGS]:
         warn(doubt, *place)
 

@@ -203,7 +203,7 @@ def test_sound_dictionaries_raise_no_doubt(save):
         for path in [*real, *shared.glob("corpora/*/dict-*.tsv")]:
             assert read_dictionary(path)
         # One file may yield what another takes, and `suggest`'s frequencies are not counts.
-        merged = read_dictionary(save("1.tsv", "can\t(S\\NP)/VP\n"), save("2.csv", sheet))
+        merged = read_dictionary(save("1.tsv", "can\t(T\\NP)/VP\n"), save("2.csv", sheet))
     assert list(merged["sing"].values()) == [0]
 
 
