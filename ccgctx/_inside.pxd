@@ -1,7 +1,7 @@
 # The chart's layout, shared with the code that reads trees out of it.
 
 cimport cython
-from libc.stdint cimport int32_t, int64_t, uint8_t, uint64_t
+from libc.stdint cimport int8_t, int32_t, int64_t, uint8_t, uint64_t
 
 from ccgctx._util._common cimport LANES
 
@@ -21,6 +21,7 @@ cdef class Grammar:
     cdef int first_terminal
     cdef const Rule[::1] binary, unary
     cdef const int32_t[:, ::1] binary_range, unary_range
+    cdef const int8_t[::1] head_side
     cdef const float[::1] terminal, merit
     cdef float beam
     cdef const double[::1] root

@@ -8,6 +8,7 @@ class Grammar:
         self,
         binary: NDArray[np.void],
         unary: NDArray[np.void],
+        head_side: NDArray[np.int8],
         terminal: NDArray[np.float32],
         root: NDArray[np.float64],
         merit: NDArray[np.float32],

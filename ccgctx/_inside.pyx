@@ -43,6 +43,7 @@ cdef class Grammar:
 
     binary, unary   `RULE` arrays, each parent's rules together; `unary` has children first;
                     a binary rule builds spans of at most `longest` words
+    head_side       (productions,) 1 where the right child is the head, otherwise 0
     terminal        (categories,) a factor on each word of that category
     root            (categories,)
     merit, beam     a span drops each category whose value times its merit is at most `beam` times
@@ -50,8 +51,10 @@ cdef class Grammar:
     first_terminal  category c's terminal production is this plus c
     """
 
-    def __init__(self, binary, unary, terminal, root, merit, beam, first_terminal, viterbi):
-        self.merit, self.beam = merit, beam
+    def __init__(
+        self, binary, unary, head_side, terminal, root, merit, beam, first_terminal, viterbi
+    ):
+        self.head_side, self.merit, self.beam = head_side, merit, beam
         self.categories = len(root)
         self.binary, self.unary = binary, unary
         self.binary_range = _ranges(binary["parent"], self.categories)
@@ -88,7 +91,19 @@ cdef class Sentences:
 
 @cython.final
 cdef class Chart:
-    """Work space for one thread, reused from call to call."""
+    """Work space for one thread, reused from call to call.
+
+    values            (categories, plane) every row; `row_offset[length]` is its place in a plane
+    exponents         (plane,) the power of two by which each span's values are scaled
+    split_factors     (splits, positions) what brings each split's products to their span's scale
+    right_offset      (splits,) where each split's right children start in a plane
+    lengths           (mask words, categories) a bit for each length at which a row is filled
+    lengths_reversed  the same bits, counted back from the length being built
+    seen, touched     (categories,) filled at any length; cleared for the length being built
+    live              the touched categories
+    active            the binary rules whose children have both been seen
+    applicable        those of them that have a split at the length being built
+    """
 
     def __init__(self):
         self.values = np.zeros(LANES, dtype=np.float32)

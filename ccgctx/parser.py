@@ -5,38 +5,46 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
-from functools import cached_property
+from functools import cached_property, lru_cache, partial
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath
 from ccgctx._util.limits import MAX_NBEST
 from ccgctx._util.threads import thread_count, thread_pool
 from ccgctx.decode.decoder import Decoder
+from ccgctx.decode.supertags import supertag_probabilities
+from ccgctx.grammar.category import Category, parse_category
 from ccgctx.grammar.dictionary import Dictionary
-from ccgctx.model import Model
-from ccgctx.report import Report
+from ccgctx.model.file import load_model, save_model
+from ccgctx.model.report import Report
+from ccgctx.model.trained import Model
 from ccgctx.settings import Settings
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.inputs import RawSentence, as_sentence, as_sentences, check_length
 from ccgctx.text.sentence import Sentence
 from ccgctx.text.tokenize import Tokenizer
 
+Roots = Iterable[Category | str] | Category | str
+
 _BATCH_TOKENS = 2_000
 
 
 class Parser:
-    """A sentence is a string to tokenise or a list of tokens. Parsing never changes the model."""
+    """A sentence is a string to tokenise or a list of tokens. Parsing never changes the model.
+
+    `roots`, if any are given, are the only categories that a whole sentence may have.
+    """
 
     def __init__(self, model: Model) -> None:
         self.model = model
-        self.decoder = Decoder(model)
+        self._decoder_for = lru_cache(maxsize=8)(partial(Decoder, model))
 
     @classmethod
     def load(cls, path: StrPath) -> Parser:
-        return cls(Model.load(path))
+        return cls(load_model(path))
 
     def save(self, path: StrPath) -> None:
-        self.model.save(path)
+        save_model(self.model, path)
 
     def __reduce__(self) -> tuple[type[Parser], tuple[Model]]:
         return Parser, (self.model,)
@@ -64,26 +72,41 @@ class Parser:
         # Text that is split already should not pay for building the tokenizer.
         return self.tokenizer(text)
 
-    def parse(self, sentence: RawSentence) -> Analysis:
-        return self.nbest(sentence, 1)[0]
+    def decoder(self, roots: Roots = ()) -> Decoder:
+        given = [roots] if isinstance(roots, Category | str) else roots
+        return self._decoder_for(tuple(parse_category(str(root)) for root in given))
 
-    def nbest(self, sentence: RawSentence, count: int) -> list[Analysis]:
+    def parse(self, sentence: RawSentence, *, roots: Roots = ()) -> Analysis:
+        return self.nbest(sentence, 1, roots=roots)[0]
+
+    def supertags(self, sentence: RawSentence) -> list[dict[Category, float]]:
+        """Each token's likely supertags and their probabilities in this sentence, best first."""
+        sentence = self.sentence(sentence)
+        check_length(sentence)
+        return supertag_probabilities(self.decoder(), sentence)
+
+    def nbest(self, sentence: RawSentence, count: int, *, roots: Roots = ()) -> list[Analysis]:
         """Up to `count` analyses that differ in supertags or heads. The first is `parse`'s."""
         sentence = self.sentence(sentence)
         check_length(sentence)
-        return self._parse_batch([sentence], count)
+        return _parse_batch(self.decoder(roots), [sentence], count)
 
     def parse_many(
-        self, sentences: Iterable[RawSentence], threads: int | None = None, nbest: int = 1
+        self,
+        sentences: Iterable[RawSentence],
+        threads: int | None = None,
+        nbest: int = 1,
+        *,
+        roots: Roots = (),
     ) -> Iterator[Analysis]:
         """Analyses in order, named by line or place; only a few batches are held at a time."""
         pending: deque[Future[list[Analysis]]] = deque()
-        ahead = 2 * thread_count(threads)
+        decoder, ahead = self.decoder(roots), 2 * thread_count(threads)
         failure = None
         with thread_pool(threads) as pool:
             try:
                 for batch in _batches(as_sentences(sentences, self.split)):
-                    pending.append(pool.submit(self._parse_batch, batch, nbest))
+                    pending.append(pool.submit(_parse_batch, decoder, batch, nbest))
                     if len(pending) > ahead:
                         yield from pending.popleft().result()
             except InputError as error:
@@ -93,15 +116,11 @@ class Parser:
         if failure:
             raise failure
 
-    def _parse_batch(self, batch: Sequence[Sentence], nbest: int) -> list[Analysis]:
-        if not 1 <= nbest <= MAX_NBEST:
-            raise InputError(f"nbest must be between 1 and {MAX_NBEST:,}")
-        parses = self.decoder([sentence.words for sentence in batch], nbest)
-        return [
-            Analysis(parse.derivation, sentence, parse.score, parse.fallback, rank)
-            for sentence, ranked in zip(batch, parses, strict=True)
-            for rank, parse in enumerate(ranked, 1)
-        ]
+
+def _parse_batch(decoder: Decoder, batch: Sequence[Sentence], nbest: int) -> list[Analysis]:
+    if not 1 <= nbest <= MAX_NBEST:
+        raise InputError(f"nbest must be between 1 and {MAX_NBEST:,}")
+    return [analysis for ranked in decoder(batch, nbest) for analysis in ranked]
 
 
 def _batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:

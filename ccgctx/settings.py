@@ -1,14 +1,16 @@
-"""Everything that decides what training does, and the two named choices of it."""
+"""Everything that decides what training and parsing do, and the two named choices of it."""
 
 from __future__ import annotations
 
 import dataclasses
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, Literal, get_args
 
 from ccgctx._util.errors import InputError
+from ccgctx.grammar.category import parse_category
 from ccgctx.grammar.rules import RuleSet
 
 Context = Literal["none", "uniform", "combinable", "combinable-simple"]
@@ -18,54 +20,83 @@ PRESETS = ("default", "paper")
 
 @dataclass(frozen=True)
 class Settings:
-    """Start from `Settings.of(preset)`; `changed` then alters any one part."""
+    """Start from `Settings.of(preset)`; `changed` then alters any one part.
+
+    Each setting decides one thing. A model file keeps them all.
+    """
 
     preset: str
     rules: tuple[str, ...]
     """The lines of a rule file."""
-    burn_in: int
-    sweeps: int
-    """How many sweeps after the burn-in are pooled into the model."""
-    context: Context
-    context_power: float | None
-    """The power of the context factor, taken relative to the PCFG; `None` for the published one."""
-    proposals: int
-    """Trees drawn from each chart."""
-    rule_prior: Literal["published", "per-parent"]
-    start: Literal["viterbi", "sample"]
-    words: Literal["published", "spelling", "tagger"]
-    beam: float
-    """How hard charts are pruned; 0 for not at all."""
-    parse_samples: int
-    """How many sampled trees a parse is the consensus of; 0 for the paper's Viterbi parse."""
     seed: int = 0
 
+    # The model.
+    words: Literal["published", "spelling", "tagger"] = "tagger"
+    rule_prior: Literal["published", "per-parent"] = "per-parent"
+    root_prior: Literal["published", "complete"] = "complete"
+    context: Context = "combinable"
+    """The prior of the supertag-context factor."""
+    context_factor: Literal["published", "relative"] = "relative"
+    context_power: float = 0.15
+
+    # The sampler.
+    start: Literal["viterbi", "sample"] = "sample"
+    """How the first trees are read from their charts."""
+    first_sweep: Literal["prior", "posterior"] = "posterior"
+    """Whether the first sweep still runs at the prior means, or has learned from those trees."""
+    burn_in: int = 10
+    sweeps: int = 4
+    """How many sweeps after the burn-in are pooled into the model."""
+    proposals: int = 10
+    """Trees drawn from each chart."""
+    beam: float = 3e-4
+    """A span's categories this much less likely than its best are pruned; 0 keeps them all."""
+    least_rule_weight: float = 3e-5
+    """A rule that is drawn lighter than this sits the sweep out."""
+
+    # The parser.
+    decoder: Literal["viterbi", "consensus"] = "consensus"
+    preferred_roots: tuple[str, ...] = ()
+    """Another root is taken only if the sentence can have none of these."""
+    parse_factors: bool = True
+    """Whether parsing uses the tree factors, or the PCFG alone."""
+    parse_samples: int = 100
+    """How many sampled trees a consensus is formed from."""
+    parse_beam: float = 3e-5
+    """As `beam`, for those samples."""
+    supertag_worth: float = 0.1
+    root_worth: float = 1.0
+    likelihood_worth: float = 1e-4
+    """To the consensus, beside a correct head: a supertag, a root category, log probability."""
+    deletion_cost: float = -math.log(1e-100)
+    fragment_cost: float = -4 * math.log(1e-100)
+    """Taken off the log weight by each use of a fallback."""
+
     def __post_init__(self) -> None:
-        choices = {
-            "context": CONTEXTS,
-            "rule_prior": ("published", "per-parent"),
-            "start": ("viterbi", "sample"),
-            "words": ("published", "spelling", "tagger"),
-        }
-        for name, allowed in choices.items():
+        for name, allowed in _CHOICES.items():
             if getattr(self, name) not in allowed:
-                raise InputError(f"{name} must be one of: {', '.join(allowed)}")
-        least = {"burn_in": 0, "sweeps": 1, "proposals": 1, "parse_samples": 0, "seed": 0}
-        for name, minimum in least.items():
-            if not isinstance(value := getattr(self, name), Integral) or int(value) < minimum:
-                raise InputError(f"{name} must be a whole number, at least {minimum}")
-            object.__setattr__(self, name, int(value))  # numpy's integers are not JSON
-        if not 0 <= self.beam < 1 or max(self.proposals, self.parse_samples) > 1_000:
-            raise InputError("beam must lie in [0, 1); proposals and samples are at most 1,000")
+                raise InputError(f"{name} must be one of: {', '.join(map(str, allowed))}")
+        for name, (least, most) in _RANGES.items():
+            value, is_whole = getattr(self, name), isinstance(least, int)
+            if not (isinstance(value, Integral if is_whole else Real) and least <= value <= most):
+                kind = "whole number" if is_whole else "number"
+                raise InputError(f"{name} must be a {kind} from {least:,} to {most:,}")
+            object.__setattr__(self, name, type(least)(value))  # numpy's numbers are not JSON
+        for name in ("rules", "preferred_roots"):
+            object.__setattr__(self, name, tuple(getattr(self, name)))
+        for root in self.preferred_roots:
+            parse_category(root)
 
     @classmethod
     def of(cls, preset: str = "default") -> Settings:
         if preset not in PRESETS:
             raise InputError(f"preset must be one of: {', '.join(PRESETS)}")
-        values = _PAPER if preset == "paper" else _DEFAULT
-        return cls(preset, tuple(RuleSet.load(preset).lines()), **values)
+        default = cls(preset, tuple(RuleSet.load(preset).lines()))
+        return default.changed(**_PAPER) if preset == "paper" else default
 
     def changed(self, **changes: Any) -> Settings:
+        if unknown := changes.keys() - vars(self):
+            raise InputError(f"there is no setting '{min(unknown)}'")
         return dataclasses.replace(self, **changes)
 
     def with_options(self, **options: Any) -> Settings:
@@ -74,32 +105,55 @@ class Settings:
 
     @classmethod
     def from_dict(cls, values: Mapping[str, Any]) -> Settings:
-        return cls(**{**values, "rules": tuple(values["rules"])})
+        """Every setting must be given, so that none falls back on a default that may change."""
+        return cls(**{field.name: values[field.name] for field in dataclasses.fields(cls)})
 
     def to_dict(self) -> dict[str, Any]:
         return dataclasses.asdict(self)
 
 
 _PAPER: dict[str, Any] = {
+    "words": "published",
+    "rule_prior": "published",
+    "root_prior": "published",
+    "context_factor": "published",
+    "context_power": 1.0,
+    "start": "viterbi",
+    "first_sweep": "prior",
     "burn_in": 50,
     "sweeps": 50,
-    "context": "combinable",
-    "context_power": None,
     "proposals": 1,
-    "rule_prior": "published",
-    "start": "viterbi",
-    "words": "published",
     "beam": 0.0,
-    "parse_samples": 0,
+    # Far below the precision of the floats that such a rule's weight would be added to.
+    "least_rule_weight": 1e-10,
+    "decoder": "viterbi",
+    "preferred_roots": ("S[dcl]", "NP"),
+    "parse_factors": False,
 }
-_DEFAULT: dict[str, Any] = _PAPER | {
-    "burn_in": 10,
-    "sweeps": 4,
-    "context_power": 0.15,
-    "proposals": 10,
-    "rule_prior": "per-parent",
-    "start": "sample",
-    "words": "tagger",
-    "beam": 3e-4,
-    "parse_samples": 100,
+_CHOICES: dict[str, tuple[object, ...]] = {
+    "words": ("published", "spelling", "tagger"),
+    "rule_prior": ("published", "per-parent"),
+    "root_prior": ("published", "complete"),
+    "context": CONTEXTS,
+    "context_factor": ("published", "relative"),
+    "start": ("viterbi", "sample"),
+    "first_sweep": ("prior", "posterior"),
+    "decoder": ("viterbi", "consensus"),
+    "parse_factors": (True, False),
+}
+_RANGES: dict[str, tuple[Any, Any]] = {
+    "seed": (0, 2**128),
+    "burn_in": (0, 10**9),
+    "sweeps": (1, 10**9),
+    "proposals": (1, 1_000),
+    "parse_samples": (1, 1_000),
+    "context_power": (0.0, 100),
+    "beam": (0.0, 0.99),
+    "parse_beam": (0.0, 0.99),
+    "least_rule_weight": (0.0, 0.99),
+    "supertag_worth": (0.0, 1_000),
+    "root_worth": (0.0, 1_000),
+    "likelihood_worth": (0.0, 1_000),
+    "deletion_cost": (0.0, 10_000),
+    "fragment_cost": (0.0, 10_000),
 }

@@ -15,7 +15,7 @@ from ccgctx.grammar.combinators import COORDINATION
 from ccgctx.grammar.rules import COMBINATORS, RuleSet
 from ccgctx.grammar.tables import Tables
 from ccgctx.learn.category_prior import log_category_prior
-from ccgctx.learn.contexts import prior_means
+from ccgctx.learn.contexts import SIGMA, prior_parts
 from ccgctx.text.vocabulary import Text, Vocabulary
 
 PAPER, DEFAULT = RuleSet.load("paper"), RuleSet.load("default")
@@ -181,6 +181,11 @@ def test_category_prior_follows_its_formula(small_prior):
     expected = {name: 0.9 * p / sum(shapes.values()) for name, p in shapes.items()} | {".": 0.1}
     found = dict(zip(map(str, tables.categories), np.exp(log_pcat), strict=True))
     assert found == pytest.approx(expected)
+
+
+def prior_means(tables, log_pcat, context):
+    base, combines = prior_parts(tables, log_pcat, context)
+    return np.where(combines, SIGMA * base, base).reshape(2, len(tables.categories), -1)
 
 
 def test_context_means_follow_the_four_settings(small_prior):

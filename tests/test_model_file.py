@@ -10,7 +10,7 @@ import pytest
 import ccgctx
 from ccgctx import InputError, Parser
 from ccgctx._util.archive import read_archive, write_archive
-from ccgctx.model import KIND, VERSION
+from ccgctx.model.file import KIND, VERSION
 
 SENTENCES = ["the man saw a zebra in the garden .", "of of the", "Zebras"]
 
@@ -96,7 +96,8 @@ def test_altered_arrays_with_good_checksums_never_crash(path, monkeypatch):
 @pytest.mark.parametrize("value", [None, 3, -1, "x", [], {}, ["S"], [None]])
 def test_altered_headers_are_refused(path, value):
     header, arrays = read_archive(path, KIND, VERSION)
-    assert all(is_refused(path, header | {key: value}, arrays) for key in header)
+    changed = [key for key in header if header[key] != value]
+    assert all(is_refused(path, header | {key: value}, arrays) for key in changed)
 
 
 def test_a_pickle_is_never_loaded(path):

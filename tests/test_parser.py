@@ -36,7 +36,7 @@ def test_derivations_use_only_the_models_rules(preset_parser, example):
     [
         ("the dog barks", "S[dcl]", None, [3, 1, 0]),
         ("bark", "NP", None, [0]),
-        ("of", "PP/X", None, [0]),
+        ("of", "PP/X", "incomplete", [0]),
         ("of dog barks", "S[dcl]", "deletion", [2, 3, 0]),
         ("the dog barks of of of", "S[dcl]", "fragments", None),
     ],

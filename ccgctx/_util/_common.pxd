@@ -1,6 +1,6 @@
 # Types and small helpers that the kernels share.
 
-from libc.stdint cimport int16_t, int32_t, uint64_t
+from libc.stdint cimport int32_t, uint64_t
 from libc.string cimport memcpy
 
 cdef extern from *:
@@ -44,13 +44,7 @@ cdef extern from *:
 
 cdef enum:
     LANES = 16  # floats in the widest vector
-    END = -1  # the production that follows a tree's last node
 
-# A tree is its nodes in pre-order, then END. See `ccgctx.chart.trees`.
-cdef struct Node:
-    int32_t production
-    int16_t start
-    int16_t end
 
 
 cdef inline uint64_t next_random(uint64_t* state) noexcept nogil:

@@ -4,7 +4,8 @@ import io
 import json
 import math
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -14,6 +15,10 @@ from numpy.typing import NDArray
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath, atomic_write, open_input
 
+Arrays = Mapping[str, NDArray[Any]]
+Contents = tuple[dict[str, Any], dict[str, NDArray[Any]]]
+"""A header and arrays."""
+
 _HEADER = "header.json"
 
 
@@ -22,7 +27,7 @@ def write_archive(
     kind: str,
     version: int,
     header: Mapping[str, Any],
-    arrays: Mapping[str, NDArray[Any]],
+    arrays: Arrays,
 ) -> None:
     """Write atomically. Equal contents give equal bytes: members carry no time."""
     with atomic_write(path) as stream, zipfile.ZipFile(stream, "w") as archive:
@@ -33,10 +38,20 @@ def write_archive(
                 np.save(member, np.ascontiguousarray(array), allow_pickle=False)
 
 
+class VersionError(InputError):
+    """The file was written by a ccgctx that this one cannot follow."""
+
+
 def read_archive(
-    path: StrPath, kind: str, version: int, older: tuple[int, ...] = ()
-) -> tuple[dict[str, Any], dict[str, NDArray[Any]]]:
-    """The header and arrays, checked against the zip's checksums but not for their meaning."""
+    path: StrPath,
+    kind: str,
+    version: int,
+    migrations: Mapping[int, Callable[[Contents], Contents]] | None = None,
+) -> Contents:
+    """The header and arrays, checked against the zip's checksums but not for their meaning.
+
+    `migrations` turn the contents of each earlier version into those of the next.
+    """
     try:
         # A checkpoint is the one file that a command reads in order to replace it.
         source = Path(path).open("rb") if "checkpoint" in kind else open_input(path)  # noqa: SIM115
@@ -59,22 +74,36 @@ def read_archive(
         raise InputError(f"not a {kind} file, or a damaged one", path) from error
     if found_kind != kind:
         raise InputError(f"this is a {found_kind} file, not a {kind} file", path)
-    if found_version not in (version, *older):
-        raise InputError(
+    contents = header, arrays
+    with checking(path, kind):
+        while migrations and found_version in migrations:
+            contents = migrations[found_version](contents)
+            found_version += 1
+    if found_version != version:
+        raise VersionError(
             f"format version {found_version}, but this ccgctx reads {version}; upgrade ccgctx", path
         )
-    return header, arrays
+    return contents
+
+
+@contextmanager
+def checking(path: StrPath, kind: str) -> Iterator[None]:
+    """Report whatever goes wrong in taking an archive's contents apart as damage to the file."""
+    try:
+        yield
+    except (ValueError, TypeError, LookupError, AttributeError) as error:
+        raise InputError(f"a damaged {kind} file: {error}", path) from error
 
 
 def _seekable(stream: BinaryIO) -> BinaryIO:
     return stream if stream.seekable() else io.BytesIO(stream.read())
 
 
-def prefixed(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+def prefixed(prefix: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
     return {f"{prefix}.{name}": array for name, array in arrays.items()}
 
 
-def arrays_under(prefix: str, arrays: Mapping[str, NDArray[Any]]) -> dict[str, NDArray[Any]]:
+def arrays_under(prefix: str, arrays: Arrays) -> dict[str, NDArray[Any]]:
     """Undoes `prefixed`."""
     return {
         name.removeprefix(f"{prefix}."): array

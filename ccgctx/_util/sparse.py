@@ -46,6 +46,19 @@ class Rows:
         return cls(start, keys.astype(np.int32), sums.astype(np.float32))
 
     @classmethod
+    def count_pairs(cls, rows: Integers, columns: Integers, height: int) -> Rows:
+        """`tally` with values of 1, but several times as fast."""
+        keys, counts = np.unique(rows.astype(np.int64) << 32 | columns, return_counts=True)
+        start = offsets(np.bincount(keys >> 32, minlength=height))
+        return cls(start, keys.astype(np.int32), counts.astype(np.float32))
+
+    @classmethod
+    def sum(cls, parts: Sequence[Rows]) -> Rows:
+        """Of tables of one height."""
+        rows, all_parts = np.concatenate([part.row for part in parts]), cls.stack(parts)
+        return cls.tally(rows, all_parts.column, all_parts.value, len(parts[0]))
+
+    @classmethod
     def of_dense(cls, table: NDArray[np.float32], kept: NDArray[np.bool_]) -> Rows:
         return cls(offsets(kept.sum(axis=1)), np.nonzero(kept)[1].astype(np.int32), table[kept])
 
@@ -63,12 +76,12 @@ class Rows:
             np.concatenate([part.value for part in parts]),
         )
 
-    def check(self, height: int, width: int) -> None:
-        """Raise `ValueError` unless these are well-formed rows of non-negative values."""
+    def check(self, height: int, width: int, low: float = 0) -> None:
+        """Raise `ValueError` unless these are well-formed rows of values from `low` up."""
         require(self.start, np.int64, (height + 1,), 0, len(self.column))
         require(self.sizes, np.int64, (height,), 0, width)
         require(self.column, np.int32, (self.sizes.sum(),), 0, width - 1)
-        require(self.value, np.float32, self.column.shape, 0, 1e38)
+        require(self.value, np.float32, self.column.shape, low, 1e38)
 
     def __len__(self) -> int:
         return len(self.start) - 1

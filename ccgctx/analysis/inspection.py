@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.errors import InputError
+from ccgctx.decode.repair import missing_supertags
 from ccgctx.grammar.category import Category, parse_category
 from ccgctx.parser import Parser
 from ccgctx.text.vocabulary import UNKNOWN
@@ -86,7 +87,8 @@ def category_profile(parser: Parser, category: Category | str, most: int = 10) -
     ]
     as_tag = model.learned.column == number
     words = [model.vocabulary.words[word] for word in model.learned.row[as_tag]]
-    left, right = model.counts.contexts[:, number]
+    sides = np.array([number, number + len(names)])
+    left, right = model.counts.contexts.take(sides).dense(tables.tag_count + 1)
     return CategoryProfile(
         category,
         float(left.sum()),
@@ -126,7 +128,7 @@ def blame(parser: Parser, sentence: str | Sequence[str]) -> list[Blame] | None:
     tokens = parser.sentence(sentence).words
     if not parser.parse(tokens).fallback:
         return []
-    missing = parser.decoder.missing_supertags(tokens)
+    missing = missing_supertags(parser.decoder(), tokens)
     if missing is None:
         return None
     return [Blame(index + 1, tokens[index], category) for index, category in missing.items()]

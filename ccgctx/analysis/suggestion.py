@@ -7,6 +7,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple, TextIO
 
 from ccgctx._util.limits import short_enough
+from ccgctx.decode.repair import missing_supertags
 from ccgctx.formats import write_worksheet
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import word_key
@@ -60,7 +61,7 @@ def suggest(
     split = as_sentences(sentences, parser.split)
     for analysis in parser.parse_many(short_enough(each.words for each in split), threads):
         tokens, tags = analysis.derivation.words(), analysis.derivation.supertags()
-        needed = parser.decoder.missing_supertags(tokens) if analysis.fallback else None
+        needed = missing_supertags(parser.decoder(), tokens) if analysis.fallback else None
         for index, (token, tag) in enumerate(zip(tokens, tags, strict=True)):
             word = dictionary.find(token) or word_key(token)
             tag = (needed or {}).get(index, tag)

@@ -5,8 +5,9 @@ from libc.math cimport INFINITY, M_LN2, log
 from libc.stdint cimport int32_t, int64_t, uint64_t
 from libc.string cimport memcpy
 
-from ccgctx._util._common cimport END, Node, lowest_bit, next_random
 from ccgctx._inside cimport Chart, Grammar, Rule, Sentences
+from ccgctx._util._common cimport lowest_bit, next_random
+from ccgctx.chart._node cimport NO_DEPENDENT, Node
 
 import numpy as np
 
@@ -29,11 +30,17 @@ EDGE = np.dtype(
 
 @cython.final
 cdef class Descent:
-    """Fills `chart` for these sentences, a batch at a time, and reads it."""
+    """Fills `chart` for these sentences, a batch at a time, and reads it.
+
+    edges               the ways to build the constituent last asked about
+    roots, root_scores  the sentence's possible roots; their Viterbi scores or running total weight
+    nodes               where the trees are being written
+    """
 
     cdef Chart chart
     cdef Grammar grammar
     cdef Edge[::1] edges
+    cdef Node[::1] nodes
     cdef double[::1] root_scores
     cdef int32_t[::1] roots
     cdef int root_count
@@ -50,15 +57,20 @@ cdef class Descent:
         self.root_scores = np.empty(grammar.categories)
         self.roots = np.empty(grammar.categories, dtype=np.int32)
 
-    def draw(self, const uint64_t[::1] seeds, const int64_t[::1] slots, Node[:, ::1] trees):
-        """Write sentence s's k-th tree at `trees[k, slots[s]]`; an empty one if it has none.
+    def draw(self, const uint64_t[::1] seeds, Node[::1] nodes, int64_t[:, ::1] sizes):
+        """Write the chosen sentences' trees one after another.
+
+        seeds  (sentences,) of each sentence's random stream
+        nodes  written: each tree's nodes in pre-order; there must be room for the largest trees
+        sizes  (sentences, samples) written: each tree's number of nodes, if there is a tree
 
         Returns each sentence's log total weight or, with Viterbi, its best tree's log weight.
         """
         cdef int first = 0, batch, member, sentence, sample
-        cdef int64_t end
+        cdef int64_t start = 0, end
         totals = np.full(seeds.shape[0], -np.inf)
         cdef double[::1] log_totals = totals
+        self.nodes = nodes
         with nogil:
             while first < self.chart.sentences.chosen.shape[0]:
                 batch = self.chart.fill(first)
@@ -66,13 +78,10 @@ cdef class Descent:
                     sentence = self.chart.sentences.chosen[first + member]
                     self.member, self.random_state = member, seeds[sentence]
                     log_totals[sentence] = self._list_roots()
-                    for sample in range(trees.shape[0]):
-                        end = slots[sentence]
-                        if self.root_count:
-                            end = self._expand(
-                                self._choose_root(), 0, self.chart.words, trees, sample, end
-                            )
-                        trees[sample, end].production = END
+                    for sample in range(sizes.shape[1] if self.root_count else 0):
+                        end = self._expand(self._choose_root(), 0, self.chart.words, start)
+                        sizes[sentence, sample] = end - start
+                        start = end
                 first += batch
         return totals
 
@@ -126,20 +135,22 @@ cdef class Descent:
                 chosen += 1
         return self.roots[chosen]
 
-    cdef int64_t _expand(
-        self, int category, int start, int length, Node[:, ::1] trees, int sample, int64_t index
-    ) noexcept nogil:
+    cdef int64_t _expand(self, int category, int start, int length, int64_t index) noexcept nogil:
         """Write a subtree from `index` on, and return the index after it."""
         cdef Edge edge = self._choose_edge(category, start, length)
-        trees[sample, index] = Node(edge.production, start, start + length)
-        index += 1
+        cdef int head = start, dependent = NO_DEPENDENT
+        cdef int64_t middle, end = index + 1
         if edge.left != NO_CHILD:
-            index = self._expand(edge.left, start, edge.split, trees, sample, index)
+            end = self._expand(edge.left, start, edge.split, end)
+            head = self.nodes[index + 1].head
         if edge.right != NO_CHILD:
-            index = self._expand(
-                edge.right, start + edge.split, length - edge.split, trees, sample, index
-            )
-        return index
+            middle = end
+            end = self._expand(edge.right, start + edge.split, length - edge.split, middle)
+            dependent = self.nodes[middle].head
+            if self.grammar.head_side[edge.production]:
+                head, dependent = dependent, head
+        self.nodes[index] = Node(edge.production, start, start + length, head, dependent)
+        return end
 
     cdef inline Edge _choose_edge(self, int category, int start, int length) noexcept nogil:
         cdef int index, chosen = 0

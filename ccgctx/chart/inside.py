@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import threading
-from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,11 +12,10 @@ from ccgctx import _inside
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx._util.sparse import offsets
 from ccgctx.chart import _descend
-from ccgctx.chart.trees import Trees
-from ccgctx.chart.weights import Weights, WordWeights
+from ccgctx.chart.batch import Batch
+from ccgctx.chart.trees import NODE, Trees
+from ccgctx.chart.weights import Weights
 from ccgctx.grammar.tables import Tables
-
-Span = tuple[int, int]
 
 _per_thread = threading.local()
 
@@ -30,29 +28,17 @@ def thread_chart() -> _inside.Chart:
     return chart
 
 
-class Brackets(NamedTuple):
-    """The spans of each sentence that no constituent may cross."""
-
-    start: NDArray[np.int64]
-    spans: NDArray[np.int32]
-
-    @classmethod
-    def of(cls, sentences: Sequence[Sequence[Span]]) -> Brackets:
-        spans = np.array([span for spans in sentences for span in spans], dtype=np.int32)
-        return cls(offsets([len(spans) for spans in sentences]), spans.reshape(-1, 2))
-
-
 class Beam(NamedTuple):
     """Prunes a span's categories whose inside weight times merit is `width` times the best's."""
 
     merit: NDArray[np.float32]
     width: float
 
-    @classmethod
-    def of(cls, tables: Tables, production_counts: NDArray[np.float64], width: float) -> Beam:
-        """A category's frequency stands in for its outside weight."""
-        frequency = np.bincount(tables.parent, production_counts, len(tables.categories)) + 0.3
-        return cls((frequency / frequency.max()).astype(np.float32), width)
+
+def merits(tables: Tables, production_counts: NDArray[np.float64]) -> NDArray[np.float32]:
+    """For a `Beam`: a category's frequency stands in for its outside weight."""
+    frequency = np.bincount(tables.parent, production_counts, len(tables.categories)) + 0.3
+    return np.asarray(frequency / frequency.max(), dtype=np.float32)
 
 
 class ChartGrammar:
@@ -88,6 +74,7 @@ class ChartGrammar:
         self._kernel = _inside.Grammar(
             rules(binary),
             rules(unary),
+            tables.head_side,
             from_log(terminal).astype(np.float32),
             from_log(weights.root),
             np.ones(len(terminal), np.float32) if beam is None else beam.merit,
@@ -96,41 +83,39 @@ class ChartGrammar:
             viterbi,
         )
 
-    def descent(
-        self,
-        token_start: NDArray[np.int64],
-        words: WordWeights,
-        brackets: Brackets | None = None,
-        chosen: NDArray[np.intp] | None = None,
-    ) -> _descend.Descent:
+    def descent(self, batch: Batch, chosen: NDArray[np.intp] | None = None) -> _descend.Descent:
         """Bind this thread's chart to some sentences, until it is next bound."""
-        if self.viterbi:
-            with np.errstate(divide="ignore"):
-                words = words._replace(weight=np.log(words.weight))
-        if brackets is None:
-            brackets = Brackets(np.zeros_like(token_start), np.empty((0, 2), dtype=np.int32))
-        if chosen is None:
-            chosen = np.arange(len(token_start) - 1)
-        sentences = _inside.Sentences(chosen, token_start, *words, *brackets)
+        rows, token_row = batch.words
+        with np.errstate(divide="ignore"):
+            weights = np.log(rows.value) if self.viterbi else rows.value
+        sentences = _inside.Sentences(
+            np.arange(len(batch)) if chosen is None else chosen,
+            batch.text.token_start,
+            token_row,
+            rows.start,
+            rows.column,
+            weights,
+            *batch.brackets,
+        )
         return _descend.Descent(thread_chart(), self._kernel, sentences)
 
     def draw(
         self,
-        token_start: NDArray[np.int64],
-        words: WordWeights,
+        batch: Batch,
         seeds: NDArray[np.uint64] | None = None,
         samples: int = 1,
-        brackets: Brackets | None = None,
         chosen: NDArray[np.intp] | None = None,
     ) -> tuple[Trees, NDArray[np.float64]]:
         """Sampled trees and each sentence's log total weight; or Viterbi trees and their own.
 
-        Only the `chosen` sentences, if given, get trees.
+        Only the `chosen` sentences, if given in rising order, get trees.
         """
         if seeds is None:
-            seeds = np.zeros(len(token_start) - 1, dtype=np.uint64)
-        trees = Trees.empty(self.tables, token_start, samples)
-        log_totals = self.descent(token_start, words, brackets, chosen).draw(
-            seeds, trees.slots, trees.nodes
-        )
-        return trees, log_totals
+            seeds = np.zeros(len(batch), dtype=np.uint64)
+        # n words make 2n - 1 spans, each with a chain of unary nodes at most.
+        most_nodes = 2 * batch.text.token_start[-1] * (1 + self.tables.longest_unary_chain)
+        nodes = np.empty(samples * most_nodes, dtype=NODE)
+        sizes = np.zeros((len(batch), samples), dtype=np.int64)
+        log_totals = self.descent(batch, chosen).draw(seeds, nodes, sizes)
+        start = offsets(sizes.ravel())
+        return Trees(self.tables, nodes[: start[-1]], start, samples), log_totals

@@ -1,106 +1,147 @@
-"""Trees as arrays, the form in which the kernels write, score and count them."""
+"""Trees as arrays, the form in which they are sampled, scored and counted."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx.chart import _trees
+from ccgctx._util.sparse import Integers, locate, offsets
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.tables import NO_CHILD, Tables
 
-NODE = np.dtype([("production", np.int32), ("start", np.int16), ("end", np.int16)])
-END = -1
+NODE = np.dtype(
+    [
+        ("production", np.int32),
+        *((name, np.int16) for name in ("start", "end", "head", "dependent")),
+    ]
+)
+"""A node spans the words from `start` up to `end`, counted from 0 within the sentence. `head` is
+its head word; a binary node makes the other child's head word, `dependent`, depend on it."""
+NO_DEPENDENT = -1
 
 
 @dataclass(frozen=True)
 class Trees:
-    """Sentence s's k-th tree starts at `nodes[k, slots[s]]`: its nodes in pre-order, then `END`.
+    """The same number of trees for each of some sentences. A tree with no nodes means none."""
 
-    A sentence with no tree has `END` alone. What follows `END` in a slot is undefined.
-    """
-
+    tables: Tables
     nodes: NDArray[Any]
-    slots: NDArray[np.int64]
+    """Of type `NODE`: the first sentence's trees, then the second's; each tree in pre-order."""
+    start: NDArray[np.int64]
+    """Where each tree's nodes start, and where the last one's end."""
+    samples: int = 1
+    """The number of trees for each sentence."""
 
     @classmethod
-    def empty(cls, tables: Tables, token_start: NDArray[np.int64], samples: int = 1) -> Trees:
-        # n words make 2n - 1 spans, each with a chain of unary nodes at most.
-        slots = token_start * 2 * (1 + tables.longest_unary_chain)
-        nodes = np.empty((samples, slots[-1]), dtype=NODE)
-        nodes["production"][:, slots[:-1]] = END
-        return cls(nodes, slots)
+    def none(cls, tables: Tables, sentences: int) -> Trees:
+        return cls(tables, np.empty(0, dtype=NODE), np.zeros(sentences + 1, dtype=np.int64))
 
     @classmethod
     def encode(cls, tables: Tables, derivations: Sequence[Derivation]) -> Trees:
-        """For counting. A unary node that the tables lack, since it closed a cycle, is skipped."""
-        production = {tuple(rule): index for index, rule in enumerate(tables.productions.tolist())}
-        nodes: list[tuple[int, int, int]] = []
-        slots = [0]
-        for derivation in derivations:
-            pending = [(derivation, 0, len(derivation.leaves()))]
-            while pending:
-                node, start, end = pending.pop()
-                rule = [tables.number[part.category] for part in (node, *node.children)]
-                if (key := (*rule, NO_CHILD, NO_CHILD)[:3]) in production:
-                    nodes.append((production[key], start, end))
-                if len(node.children) == 2:
-                    split = start + len(node.children[0].leaves())
-                    pending += (node.children[1], split, end), (node.children[0], start, split)
-                elif node.children:
-                    pending.append((node.children[0], start, end))
-            nodes.append((END, 0, 0))
-            slots.append(len(nodes))
-        return cls(np.array([nodes], dtype=NODE), np.array(slots, dtype=np.int64))
+        """A unary node that the tables lack, since it closed a cycle, is skipped."""
+        trees = [_encode(tables, derivation) for derivation in derivations]
+        nodes = np.array([node for tree in trees for node in tree], dtype=NODE)
+        return cls(tables, nodes, offsets([len(tree) for tree in trees]))
 
-    def section(self, first: int, stop: int) -> Trees:
-        """A view of some consecutive sentences, where each has one tree."""
-        slots = self.slots[first : stop + 1]
-        return Trees(self.nodes[:, slots[0] : slots[-1]], slots - slots[0])
+    @classmethod
+    def concatenate(cls, parts: Sequence[Trees]) -> Trees:
+        """All the parts' trees in turn, as if each were a sentence's only one."""
+        sizes = np.concatenate([part.sizes for part in parts])
+        return cls(parts[0].tables, np.concatenate([part.nodes for part in parts]), offsets(sizes))
+
+    def __len__(self) -> int:
+        """The number of sentences."""
+        return (len(self.start) - 1) // self.samples
+
+    @cached_property
+    def sizes(self) -> NDArray[np.int64]:
+        return np.diff(self.start)
 
     @property
     def parsed(self) -> NDArray[np.bool_]:
-        parsed: NDArray[np.bool_] = self.nodes["production"][0, self.slots[:-1]] != END
-        return parsed
+        """Whether each sentence's first tree exists."""
+        return self.sizes[:: self.samples] > 0
 
-    def context_scores(
-        self, tables: Tables, log_weights: NDArray[np.float32] | None
-    ) -> NDArray[np.float64]:
-        """The log context factor of each tree, shaped (sentences, samples); -inf where none is."""
-        if log_weights is None:
-            return np.where(self.nodes["production"][:, self.slots[:-1]].T == END, -np.inf, 0)
-        return _trees.score_contexts(
-            self.nodes, self.slots, tables.parent, tables.first_terminal, log_weights
-        )
+    @property
+    def roots(self) -> NDArray[np.int32]:
+        """The root category of each tree that exists."""
+        return self.tables.parent.take(self.nodes["production"][self.start[:-1][self.sizes > 0]])
 
-    def productions(self, sentence: int, sample: int = 0) -> list[int]:
-        slot = self.nodes["production"][sample, self.slots[sentence] : self.slots[sentence + 1]]
-        productions: list[int] = slot.tolist()
-        return productions[: productions.index(END)]
+    def take(self, trees: Integers) -> Trees:
+        """Some trees by number. Each row of a two-dimensional `trees` is a sentence."""
+        start, nodes = locate(self.start, trees.ravel())
+        return Trees(self.tables, self.nodes.take(nodes), start, int(np.prod(trees.shape[1:])))
+
+    def beside(self, others: Trees) -> Trees:
+        """Each sentence's own trees, followed by its trees in `others`."""
+        own = np.arange(len(self.sizes)).reshape(-1, self.samples)
+        theirs = own.size + np.arange(len(others.sizes)).reshape(-1, others.samples)
+        return Trees.concatenate([self, others]).take(np.hstack([own, theirs]))
+
+    def choose(self, sample: Integers) -> Trees:
+        """One tree for each sentence, by its place among that sentence's."""
+        return self.take(np.arange(len(self)) * self.samples + sample)
+
+    def sums(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
+        """Shape (sentences, samples): a value for each node, summed; -inf where no tree is."""
+        sums = np.full(len(self.sizes), -np.inf)
+        exists = self.sizes > 0
+        sums[exists] = np.add.reduceat(values, self.start[:-1][exists], dtype=np.float64)
+        return sums.reshape(-1, self.samples)
+
+    def supertags(self) -> NDArray[np.int32]:
+        """Of the words of every tree in turn."""
+        supertags: NDArray[np.int32] = self.nodes["production"] - self.tables.first_terminal
+        return supertags[supertags >= 0]
+
+    def productions(self, tree: int) -> list[int]:
+        productions: list[int] = self.nodes["production"][
+            self.start[tree] : self.start[tree + 1]
+        ].tolist()
+        return productions
 
 
-class DerivationBuilder:
-    """Turns productions in pre-order back into derivations."""
+def decode(tables: Tables, productions: Sequence[int], words: Sequence[str]) -> Derivation:
+    """The derivation that has these productions in pre-order."""
+    shapes = tables.parents_and_arities
+    remaining = list(words)
+    built: list[Derivation] = []
+    for production in reversed(productions):
+        parent, arity = shapes[production]
+        if arity == 0:
+            built.append(Derivation(parent, (), remaining.pop()))
+        elif arity == 1:
+            built[-1] = Derivation(parent, (built[-1],))
+        else:
+            left = built.pop()
+            built[-1] = Derivation(parent, (left, built[-1]))
+    return built[0]
 
-    def __init__(self, tables: Tables) -> None:
-        self._parents = [tables.categories[parent] for parent in tables.parent.tolist()]
-        self._arities: list[int] = tables.arity.tolist()
 
-    def __call__(self, productions: Sequence[int], words: Sequence[str]) -> Derivation:
-        parents, arities = self._parents, self._arities
-        remaining = list(words)
-        built: list[Derivation] = []
-        for production in reversed(productions):
-            arity = arities[production]
-            if arity == 0:
-                built.append(Derivation(parents[production], (), remaining.pop()))
-            elif arity == 1:
-                built[-1] = Derivation(parents[production], (built[-1],))
-            else:
-                left = built.pop()
-                built[-1] = Derivation(parents[production], (left, built[-1]))
-        return built[0]
+def _encode(tables: Tables, derivation: Derivation) -> list[tuple[int, int, int, int, int]]:
+    nodes = []
+    finished: list[tuple[int, int]] = []  # the first word and the head word of each subtree
+    end = 0
+    for node in derivation.nodes():
+        rule = [tables.number[part.category] for part in (node, *node.children)]
+        production = tables.production_number.get((*rule, NO_CHILD, NO_CHILD)[:3])
+        dependent = NO_DEPENDENT
+        if not node.children:
+            finished.append((end, end))
+            end += 1
+        elif production is not None and len(node.children) == 2:
+            (start, head), (_, dependent) = finished[-2:]
+            if tables.head_side[production]:
+                head, dependent = dependent, head
+            finished[-2:] = [(start, head)]
+        if production is not None:
+            start, head = finished[-1]
+            nodes.append((production, start, end, head, dependent))
+    # Among nodes that start at one word, a parent comes later in `nodes` and first in pre-order.
+    nodes.reverse()
+    return sorted(nodes, key=lambda node: node[1])

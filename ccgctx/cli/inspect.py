@@ -7,8 +7,8 @@ import click
 
 from ccgctx.analysis import inspection
 from ccgctx.grammar.drawing.text import display_width, visible
+from ccgctx.model.report import MIDDLE_LENGTHS
 from ccgctx.parser import Parser
-from ccgctx.report import MIDDLE_LENGTHS
 
 
 @click.command()

@@ -35,6 +35,13 @@ from ccgctx.treebank import INPUT_FORMATS, read_input
     metavar="K",
     help="Give up to K analyses that differ in supertags or heads.",
 )
+@click.option(
+    "--root",
+    "roots",
+    metavar="CATEGORY",
+    multiple=True,
+    help="Allow only this category for a whole sentence; repeatable.",
+)
 @threads_option
 @encoding_option
 def parse(
@@ -45,6 +52,7 @@ def parse(
     input_format: str | None,
     format: str,
     nbest: int,
+    roots: tuple[str, ...],
     threads: int | None,
     encoding: str,
 ) -> None:
@@ -69,7 +77,9 @@ def parse(
         # Someone is typing: answer each line without waiting for a batch to fill.
         sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
         runs = ([line] for line in parsable())
-    analyses = chain.from_iterable(parser.parse_many(run, threads, nbest) for run in runs)
+    analyses = chain.from_iterable(
+        parser.parse_many(run, threads, nbest, roots=roots) for run in runs
+    )
     write_analyses(analyses, sys.stdout, format)
     if refused:
         raise SystemExit(1)

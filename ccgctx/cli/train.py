@@ -18,7 +18,7 @@ from ccgctx.cli.common import (
 from ccgctx.formats import DICTIONARY_FORMATS, read_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.rules import RuleSet
-from ccgctx.learn.material import gold_derivations, with_gold_words
+from ccgctx.learn.corpus import gold_derivations, with_gold_words
 from ccgctx.settings import CONTEXTS, PRESETS, Context
 from ccgctx.text.tokenize import Tokenizer
 from ccgctx.treebank import read_input, read_treebank

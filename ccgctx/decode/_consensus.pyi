@@ -3,8 +3,16 @@ from numpy.typing import NDArray
 
 class Consensus:
     def __init__(
-        self, parent: NDArray[np.int32], arity: NDArray[np.int8], head_side: NDArray[np.int8]
+        self,
+        parent: NDArray[np.int32],
+        first_terminal: int,
+        supertag_worth: float,
+        root_worth: float,
+        likelihood_worth: float,
     ) -> None: ...
     def choose(
-        self, samples: NDArray[np.void], slots: NDArray[np.int64], weights: NDArray[np.float64]
-    ) -> NDArray[np.void]: ...
+        self,
+        samples: NDArray[np.void],
+        sentence_start: NDArray[np.int64],
+        terms: NDArray[np.float32],
+    ) -> tuple[NDArray[np.void], NDArray[np.int64]]: ...

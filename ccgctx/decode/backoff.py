@@ -5,40 +5,41 @@ either of two adjacent words be a dependent of the other. Failing that, any cons
 fragment, and the fewest fragments that cover the sentence are joined.
 """
 
-import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
+from ccgctx.chart.batch import Batch
 from ccgctx.chart.inside import ChartGrammar
-from ccgctx.chart.trees import DerivationBuilder
+from ccgctx.chart.trees import decode
 from ccgctx.chart.weights import Weights
+from ccgctx.decode.scores import log_weights
 from ccgctx.grammar.category import Atom
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.tables import NO_CHILD, Tables
-from ccgctx.text.analysis import Fallback
+from ccgctx.model.trained import Model
+from ccgctx.text.sentence import Fallback, Sentence
 
-DELETION_COST = math.log(1e-100)
-FRAGMENT_COST = 4 * DELETION_COST
-LAST_RESORT = -1e9
-"""A root weight lower than any tree's."""
-
-# No file can name these: the category parser reads no angle brackets around letters.
+# No file can name these: the category parser reads no angle brackets around a lone word.
 _DELETED, _FRAGMENTS = Atom("<deleted>"), Atom("<fragments>")
 
 
 class Backoff:
-    def __init__(self, tables: Tables, weights: Weights) -> None:
+    def __init__(self, model: Model, weights: Weights) -> None:
+        tables, settings = model.tables, model.settings
         size, rules = len(tables.categories), tables.first_terminal
         deleted, fragments = size, size + 1
-        anything = MAX_SENTENCE_TOKENS
-        # Each is (parent, left, right, longest span, weight).
-        binary = [(fragments, fragments, fragments, anything, FRAGMENT_COST)]
-        binary += [(kept, kept, deleted, 2, DELETION_COST) for kept in range(size)]
-        binary += [(kept, deleted, kept, 2, DELETION_COST) for kept in range(size)]
+        anything, deletion = MAX_SENTENCE_TOKENS, -settings.deletion_cost
+        # Each is (parent, left, right, longest span, log weight).
+        binary = [(fragments, fragments, fragments, anything, -settings.fragment_cost)]
+        binary += [(kept, kept, deleted, 2, deletion) for kept in range(size)]
+        binary += [(kept, deleted, kept, 2, deletion) for kept in range(size)]
         unary = [(deleted, tag, NO_CHILD, anything, 0.0) for tag in range(tables.tag_count)]
-        unary += [(fragments, part, NO_CHILD, anything, 0.0) for part in range(size)]
+        unary += [
+            (fragments, part, NO_CHILD, anything, deletion if is_raised else 0.0)
+            for part, is_raised in enumerate(np.isneginf(model.weights.root))
+        ]
         added, places = np.array(binary + unary), [0] * len(binary) + [rules] * len(unary)
         extended = Tables(
             [*tables.categories, _DELETED, _FRAGMENTS],
@@ -46,33 +47,43 @@ class Backoff:
             np.insert(tables.productions, places, added[:, :3], axis=0),
             np.insert(tables.head_side, places, 0),
         )
-        self.weights = Weights(
-            np.insert(weights.productions, places, added[:, 4]),
-            np.append(weights.root, [-np.inf, LAST_RESORT]),
-        )
+        productions = np.insert(weights.productions, places, added[:, 4])
+        self._weights = Weights(productions, np.append(weights.root, [0, 0]))
+        # Fragments are the last resort, however many deletions the alternative takes.
+        ranking = Weights(productions, np.append(weights.root, [-np.inf, np.finfo(float).min]))
         longest = np.insert(
             np.full(len(tables.productions), anything, np.int32), places, added[:, 3]
         )
-        self.grammar = ChartGrammar(extended, self.weights, viterbi=True, longest=longest)
-        self._build = DerivationBuilder(extended)
+        self._grammar = ChartGrammar(extended, ranking, viterbi=True, longest=longest)
 
-    def derivation(
-        self, productions: Sequence[int], words: Sequence[str]
-    ) -> tuple[Derivation, Fallback | None]:
-        """The tree without the helper categories, and the fallback that it needed."""
-        tree = self._build(productions, words)
-        used = {node.category for node in tree.nodes()}
-        fallback: Fallback | None = (
-            "fragments" if _FRAGMENTS in used else "deletion" if _DELETED in used else None
-        )
-        return _join(tree.fold(_fragments)), fallback
+    def __call__(
+        self, batch: Batch, sentences: Sequence[Sentence]
+    ) -> Iterator[tuple[Derivation, float, Fallback | None]]:
+        """Each derivation, its score, and its fallback: none if only pruning had lost it."""
+        trees, _ = self._grammar.draw(batch)
+        scores = log_weights(trees, batch, self._weights, ())
+        for place, sentence in enumerate(sentences):
+            tree = decode(trees.tables, trees.productions(place), sentence.words)
+            used = {node.category for node in tree.nodes()}
+            fallback: Fallback | None = (
+                "fragments" if _FRAGMENTS in used else "deletion" if _DELETED in used else None
+            )
+            yield _without_helpers(tree, sentence.spans), scores[place], fallback
 
 
-def _fragments(node: Derivation, below: Sequence[list[Derivation]]) -> list[Derivation]:
-    parts = [part for child in below for part in child]
-    if node.category in (_DELETED, _FRAGMENTS):
-        return parts
-    return [Derivation(node.category, tuple(parts), node.word)]
+def _without_helpers(tree: Derivation, brackets: Sequence[tuple[int, int]]) -> Derivation:
+    spans, end = set(map(tuple, brackets)), 0
+
+    def parts(node: Derivation, below: Sequence[list[Derivation]]) -> list[Derivation]:
+        nonlocal end
+        end += not below
+        found = [part for child in below for part in child]
+        if node.category not in (_DELETED, _FRAGMENTS):
+            return [Derivation(node.category, tuple(found), node.word)]
+        # The fragments inside a bracket are joined to each other first.
+        return [_join(found)] if spans and (end - len(node.leaves()), end) in spans else found
+
+    return _join(tree.fold(parts))
 
 
 def _join(fragments: list[Derivation]) -> Derivation:

@@ -1,184 +1,154 @@
-"""Parsing a batch of sentences with a model."""
+"""From a batch of sentences to their analyses: search, then fallbacks, then runners-up."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property, lru_cache
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx._util import _sparse
-from ccgctx._util.sparse import Rows
-from ccgctx.chart import _trees
-from ccgctx.chart.inside import Beam, ChartGrammar
-from ccgctx.chart.trees import DerivationBuilder, Trees
-from ccgctx.chart.weights import Weights, WordWeights
-from ccgctx.decode import _consensus
-from ccgctx.decode.backoff import LAST_RESORT, Backoff
-from ccgctx.decode.kbest import KBest
-from ccgctx.grammar.category import NP, Category, parse_category, unifies
+from ccgctx._util.errors import InputError
+from ccgctx.chart.batch import Batch, Brackets
+from ccgctx.chart.inside import ChartGrammar
+from ccgctx.chart.trees import Trees, decode
+from ccgctx.chart.weights import Weights
+from ccgctx.decode.backoff import Backoff
+from ccgctx.decode.consensus import ConsensusSearch
+from ccgctx.decode.nbest import KBest
+from ccgctx.decode.scores import log_weights
+from ccgctx.decode.viterbi import ViterbiSearch
+from ccgctx.grammar.category import Category, parse_category, unifies
 from ccgctx.grammar.derivation import Derivation
-from ccgctx.grammar.tables import Tables
-from ccgctx.model import Model
-from ccgctx.text.analysis import Fallback
-from ccgctx.text.vocabulary import Text, words_as_punctuation
-
-PREFERRED_ROOTS = (parse_category("S[dcl]"), NP)
-# Training can afford a sentence that its beam loses; a parser is judged on each.
-_PARSE_BEAM = 0.1
-
-
-class Parse(NamedTuple):
-    derivation: Derivation
-    score: float
-    fallback: Fallback | None = None
+from ccgctx.grammar.roots import seeks_right
+from ccgctx.model.trained import Model
+from ccgctx.text.analysis import Analysis
+from ccgctx.text.sentence import Fallback, Sentence
+from ccgctx.text.vocabulary import Text
 
 
 class Decoder:
-    """Safe to call from several threads at once."""
+    """With `roots`, a derivation must have one of them. Safe to call from several threads."""
 
-    def __init__(self, model: Model) -> None:
-        self._model = model
-        self._build = DerivationBuilder(model.tables)
-        root = model.weights.root
-        if not model.settings.parse_samples:
-            preferred = [
-                any(unifies(category, wanted) for wanted in PREFERRED_ROOTS)
-                for category in model.tables.categories
-            ]
-            root = np.where(preferred, root, root + LAST_RESORT / 1_000)
-        self._ranking = Weights(model.weights.productions, root)
+    def __init__(self, model: Model, roots: Sequence[Category] = ()) -> None:
+        self.model, self._roots, self._weights = model, roots, model.weights
+        self._entry = lru_cache(maxsize=65_536)(self._look_up)
+        for root in roots:
+            if not self._unifying([root]).any():
+                raise InputError(f"the model's grammar cannot derive the root {root}")
+        if roots:
+            # The user may ask for a root that the model would never choose.
+            root_weights = model.weights.root
+            rarest = root_weights[np.isfinite(root_weights)].min(initial=0)
+            asked = np.where(self._unifying(roots), np.maximum(root_weights, rarest), -np.inf)
+            self._weights = Weights(model.weights.productions, asked)
 
-    def __call__(self, sentences: Sequence[Sequence[str]], count: int) -> list[list[Parse]]:
-        """Up to `count` distinct parses of each sentence, and at least one."""
-        order = sorted(range(len(sentences)), key=lambda index: len(sentences[index]))
+    def __call__(self, sentences: Sequence[Sentence], count: int) -> list[list[Analysis]]:
+        """Up to `count` distinct analyses of each sentence, and at least one."""
+        order = sorted(range(len(sentences)), key=lambda index: len(sentences[index].words))
         ordered = [sentences[index] for index in order]
-        text = Text.of(ordered, self._model.vocabulary.dictionary.spelling)
-        words = self._model.words.weigh(text)
-        trees = self._best_trees(text.token_start, words)
-        scores = self._scores(trees, text.token_start, words)
-        failed = np.flatnonzero(~trees.parsed)
-        fallbacks = iter(self._back_off(ordered, text, words, failed))
-        parses: list[list[Parse]] = [[] for _ in sentences]
-        for place, (index, tokens) in enumerate(zip(order, ordered, strict=True)):
-            if productions := trees.productions(place):
-                best = Parse(self._build(productions, tokens), scores[place])
-            else:
-                best = next(fallbacks)
-            parses[index].append(best)
-            if count > 1 and not best.fallback:
-                one = words.of_sentences(text.token_start, np.array([place]))
-                parses[index] += self._runners_up(best.derivation, *one, count - 1)
-        return parses
+        batch = self.batch(ordered)
+        ranked: list[list[Analysis]] = [[] for _ in sentences]
+        for place, best in self._best(batch, ordered).items():
+            ranked[order[place]].append(best)
+            if count > 1 and best.fallback in (None, "incomplete"):
+                alone = batch.take(np.array([place]))
+                ranked[order[place]] += self._runners_up(best, alone, count - 1)
+        return ranked
 
-    def missing_supertags(self, tokens: Sequence[str]) -> dict[int, Category] | None:
-        """The fewest tokens that need a supertag they lack for the sentence to have a parse.
-
-        `None` if no choice of supertags would give it one.
-        """
-        vocabulary = self._model.vocabulary
-        tags, text = vocabulary.tags, Text.of([tokens], vocabulary.dictionary.spelling)
-        own = self._model.words.weigh(text).by_token().dense(len(tags))
-        widened = np.where(own > 0, own, np.float32(1e-36))
-        allowed = (own > 0) | ~words_as_punctuation(tokens, tags)
-        words = WordWeights.of_tokens(Rows.of_dense(widened, allowed))
-        productions = self._viterbi.draw(text.token_start, words)[0].productions(0)
-        if not productions:
-            return None
-        chosen = enumerate(self._build(productions, tokens).supertags())
-        return {index: tag for index, tag in chosen if not own[index, tags.index(tag)]}
+    def batch(self, sentences: Sequence[Sentence]) -> Batch:
+        spelling = self.model.vocabulary.dictionary.spelling
+        text = Text.of([sentence.words for sentence in sentences], spelling)
+        brackets = Brackets.of([sentence.spans for sentence in sentences])
+        return Batch(text, self.model.words.weigh(text), brackets)
 
     @cached_property
-    def _viterbi(self) -> ChartGrammar:
-        return ChartGrammar(self._model.tables, self._ranking, viterbi=True)
+    def viterbi(self) -> ViterbiSearch:
+        return ViterbiSearch(self.model, self._weights)
 
     @cached_property
-    def _sampling(self) -> ChartGrammar:
-        model = self._model
-        beam = Beam.of(model.tables, model.counts.productions, model.settings.beam * _PARSE_BEAM)
-        return ChartGrammar(model.tables, model.weights, beam=beam)
+    def exact_grammar(self) -> ChartGrammar:
+        """For sampling with no pruning."""
+        return ChartGrammar(self.model.tables, self._weights)
 
     @cached_property
     def _backoff(self) -> Backoff:
-        return Backoff(self._model.tables, self._model.weights)
+        return Backoff(self.model, self._weights)
 
-    def _best_trees(self, token_start: NDArray[np.int64], words: WordWeights) -> Trees:
-        model, tables = self._model, self._model.tables
-        if not model.settings.parse_samples:
-            return self._viterbi.draw(token_start, words)[0]
-        # Every sentence gets the same seed, so its parse depends on nothing but its words.
-        samples, _ = self._sampling.draw(token_start, words, samples=model.settings.parse_samples)
-        # Samples from the PCFG, weighted by the context factor, stand for the whole model.
-        scores = np.nan_to_num(samples.context_scores(tables, model.contexts), neginf=-1e30)
-        weights = np.exp(np.maximum(scores - scores.max(axis=1, keepdims=True), -50))
-        weights = np.ascontiguousarray(weights / weights.sum(axis=1, keepdims=True))
-        consensus = _consensus.Consensus(tables.parent, tables.arity, tables.head_side)
-        return Trees(consensus.choose(samples.nodes, samples.slots, weights), samples.slots)
+    @cached_property
+    def _searches(self) -> list[Callable[[Batch], Trees]]:
+        """Each is tried on the sentences that those before it found no tree for."""
+        settings = self.model.settings
+        search = ConsensusSearch if settings.decoder == "consensus" else ViterbiSearch
+        stages = [self._weights]
+        if settings.preferred_roots and not self._roots:
+            preferred = self._unifying([*map(parse_category, settings.preferred_roots)])
+            root = np.where(preferred, self._weights.root, -np.inf)
+            stages.insert(0, Weights(self._weights.productions, root))
+        return [search(self.model, weights) for weights in stages]
 
-    def _scores(
+    def _unifying(self, wanted: Sequence[Category]) -> NDArray[np.bool_]:
+        categories = self.model.tables.categories
+        return np.array([any(unifies(each, root) for root in wanted) for each in categories])
+
+    def _best(self, batch: Batch, sentences: Sequence[Sentence]) -> dict[int, Analysis]:
+        """By each sentence's place in the batch."""
+        found: dict[int, Analysis] = {}
+        waiting = np.arange(len(batch))
+        for search in self._searches:
+            trees = search(batch.take(waiting))
+            parsed, waiting = waiting[trees.parsed], waiting[~trees.parsed]
+            trees = trees.take(np.flatnonzero(trees.parsed))
+            scores = self._scores(trees, batch.take(parsed))
+            for index, place in enumerate(parsed.tolist()):
+                tree = decode(trees.tables, trees.productions(index), sentences[place].words)
+                found[place] = self._analysis(tree, sentences[place], scores[index])
+            if not len(waiting):
+                return found
+        failed = [sentences[place] for place in waiting.tolist()]
+        fallbacks = self._backoff(batch.take(waiting), failed)
+        for place, (tree, score, fallback) in zip(waiting.tolist(), fallbacks, strict=True):
+            found[place] = self._analysis(tree, sentences[place], score, fallback)
+        return found
+
+    def _runners_up(self, best: Analysis, batch: Batch, count: int) -> list[Analysis]:
+        """The PCFG's likeliest analyses other than `best`, ranked by the whole model."""
+        tables, words = self.model.tables, best.sentence.words
+        search = KBest(tables, self.viterbi.grammar.descent(batch), 0, len(words))
+        taken = best.derivation.columns()
+        derivations = (decode(tables, productions, words) for productions in search)
+        found = list(islice((tree for tree in derivations if tree.columns() != taken), count))
+        repeated = batch.take(np.zeros(len(found), dtype=np.intp))
+        scores = self._scores(Trees.encode(tables, found), repeated)
+        ranked = sorted(zip(found, scores, strict=True), key=lambda scored: -scored[1])
+        return [
+            self._analysis(tree, best.sentence, score, rank=rank)
+            for rank, (tree, score) in enumerate(ranked, 2)
+        ]
+
+    def _scores(self, trees: Trees, batch: Batch) -> list[float]:
+        return log_weights(trees, batch, self._weights, self.model.factors) if len(batch) else []
+
+    def _analysis(
         self,
-        trees: Trees,
-        token_start: NDArray[np.int64],
-        words: WordWeights,
-        backoff: Backoff | None = None,
-    ) -> list[float]:
-        """Each tree's log weight; meaningless where there is no tree."""
-        model = self._model
-        tables: Tables = backoff.grammar.tables if backoff else model.tables
-        production_weights = (backoff or model).weights.productions
-        supertags = np.zeros(token_start[-1], dtype=np.int32)
-        scores = _trees.score_rules(
-            trees.nodes,
-            trees.slots,
-            token_start,
-            tables.first_terminal,
-            production_weights,
-            supertags,
-        )
-        entries = _sparse.find_entries(words.token_row, supertags, words.row_start, words.tag)
-        with np.errstate(divide="ignore"):
-            scores += np.add.reduceat(np.log(words.weight[entries], dtype=float), token_start[:-1])
-        roots = tables.parent[trees.nodes["production"][0, trees.slots[:-1]]]
-        scores += np.append(model.weights.root, [0, 0])[roots]
-        if not backoff:
-            scores += trees.context_scores(tables, model.contexts)[:, 0]
-        return list(scores.tolist())
+        tree: Derivation,
+        sentence: Sentence,
+        score: float,
+        fallback: Fallback | None = None,
+        rank: int = 1,
+    ) -> Analysis:
+        if not fallback and not self._roots and seeks_right(tree.category):
+            fallback = "incomplete"
+        entries = map(self._entry, sentence.words)
+        unlisted = [
+            position
+            for position, (tag, entry) in enumerate(zip(tree.supertags(), entries, strict=True), 1)
+            if entry and tag not in entry
+        ]
+        return Analysis(tree, sentence, score, fallback, rank, unlisted)
 
-    def _back_off(
-        self,
-        sentences: Sequence[Sequence[str]],
-        text: Text,
-        words: WordWeights,
-        failed: NDArray[np.intp],
-    ) -> list[Parse]:
-        if not len(failed):
-            return []
-        token_start, words = words.of_sentences(text.token_start, failed)
-        trees, _ = self._backoff.grammar.draw(token_start, words)
-        scores = self._scores(trees, token_start, words, self._backoff)
-        parses = []
-        for place, index in enumerate(failed.tolist()):
-            derivation, fallback = self._backoff.derivation(
-                trees.productions(place), sentences[index]
-            )
-            parses.append(Parse(derivation, scores[place], fallback))
-        return parses
-
-    def _runners_up(
-        self, best: Derivation, token_start: NDArray[np.int64], words: WordWeights, count: int
-    ) -> list[Parse]:
-        """The PCFG's likeliest analyses other than `best`, scored by the whole model."""
-        tables, tokens = self._model.tables, best.words()
-        search = KBest(tables, self._viterbi.descent(token_start, words), 0, len(tokens))
-        taken = best.supertags(), best.heads()
-        derivations = (self._build(productions, tokens) for productions in search)
-        others = (tree for tree in derivations if (tree.supertags(), tree.heads()) != taken)
-        found = list(islice(others, count))
-        if not found:
-            return []
-        repeated = words.of_sentences(token_start, np.zeros(len(found), dtype=np.intp))
-        parses = list(map(Parse, found, self._scores(Trees.encode(tables, found), *repeated)))
-        return sorted(parses, key=lambda parse: -parse.score)
+    def _look_up(self, word: str) -> Collection[Category]:
+        dictionary = self.model.vocabulary.dictionary
+        spelling = dictionary.find(word)
+        return () if spelling is None else dictionary[spelling]

@@ -8,7 +8,7 @@ import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ccgctx._util.archive import read_archive, write_archive
+from ccgctx._util.archive import Contents, read_archive, write_archive
 from ccgctx._util.errors import CcgctxError, InputError
 from ccgctx._util.files import StrPath
 from ccgctx.feedback.data import MAX_TOKENS, Example
@@ -76,7 +76,7 @@ class Model:
 
     @classmethod
     def load(cls, path: StrPath, device: str = "cpu") -> "Model":
-        header, arrays = read_archive(path, _KIND, _VERSION, older=(1,))
+        header, arrays = read_archive(path, _KIND, _VERSION, {1: _from_format_1})
         check_device(device)
         try:
             parsers = [_restore(header, arrays, n, device) for n in range(len(header["parsers"]))]
@@ -88,7 +88,7 @@ class Model:
 def _restore(
     header: dict[str, Any], arrays: dict[str, NDArray[Any]], number: int, device: str
 ) -> NeuralParser:
-    settings = Settings(**(_FIXED_IN_FORMAT_1 | header["settings"]))
+    settings = Settings(**header["settings"])
     if settings.name_words > MAX_TOKENS:
         raise ValueError("a size that no array bounds is out of range")
     stored = header["parsers"][number]
@@ -141,3 +141,8 @@ def evaluate(model: Model, examples: Sequence[Example]) -> dict[str, float]:
         right = exact_matches(wrong, model.revise(wrong))
         scores |= {"correction_accuracy": 100 * sum(right) / len(right), "corrections": len(right)}
     return scores
+
+
+def _from_format_1(contents: Contents) -> Contents:
+    header, arrays = contents
+    return header | {"settings": _FIXED_IN_FORMAT_1 | header["settings"]}, arrays

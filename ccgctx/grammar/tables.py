@@ -100,6 +100,15 @@ class Tables:
         return {category: index for index, category in enumerate(self.categories)}
 
     @cached_property
+    def production_number(self) -> dict[tuple[int, ...], int]:
+        return {tuple(rule): index for index, rule in enumerate(self.productions.tolist())}
+
+    @cached_property
+    def parents_and_arities(self) -> list[tuple[Category, int]]:
+        parents = [self.categories[parent] for parent in self.parent.tolist()]
+        return list(zip(parents, self.arity.tolist(), strict=True))
+
+    @cached_property
     def parent(self) -> NDArray[np.int32]:
         return np.ascontiguousarray(self.productions[:, 0])
 

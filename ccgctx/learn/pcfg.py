@@ -1,4 +1,4 @@
-"""The PCFG's root, type and rule distributions."""
+"""The PCFG's type and rule distributions."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +10,6 @@ from ccgctx.grammar.heads import explain
 from ccgctx.grammar.tables import NO_CHILD, Tables
 from ccgctx.learn.dirichlet import Dirichlets
 
-ROOT_CONCENTRATION = 1.0
 TYPE_CONCENTRATION = 3.0
 RULE_CONCENTRATION = 100.0
 PER_PARENT_CONCENTRATION = 30.0
@@ -45,21 +44,16 @@ class RulePrior:
             np.tile(np.log(type_mean), size),
             np.full(size, TYPE_CONCENTRATION),
         )
-        self.root = Dirichlets.of(
-            np.zeros(size, dtype=np.intp), log_pcat, np.array([ROOT_CONCENTRATION])
-        )
 
-    def mean(self, counts: Counts) -> Weights:
-        types = self.types.log_mean(self._type_counts(counts))
-        rules = self.rules.log_mean(counts.productions)
-        return Weights(types[self._type_of] + rules + self._costs, self.root.log_mean(counts.roots))
-
-    def draw(self, counts: Counts, rng: np.random.Generator) -> Weights:
-        types = self.types.log_draw(self._type_counts(counts), rng)
-        rules = self.rules.log_draw(counts.productions, rng)
-        return Weights(
-            types[self._type_of] + rules + self._costs, self.root.log_draw(counts.roots, rng)
-        )
+    def log_weights(self, counts: Counts, rng: np.random.Generator | None) -> NDArray[np.float64]:
+        """Of each production: a posterior draw or, without `rng`, the posterior mean."""
+        if rng is None:
+            types = self.types.log_mean(self._type_counts(counts))
+            rules = self.rules.log_mean(counts.productions)
+        else:
+            types = self.types.log_draw(self._type_counts(counts), rng)
+            rules = self.rules.log_draw(counts.productions, rng)
+        return np.asarray(types[self._type_of] + rules + self._costs, dtype=np.float64)
 
     def _type_counts(self, counts: Counts) -> NDArray[np.float64]:
         sums = np.bincount(self._type_of, counts.productions, len(self.types.group))
@@ -78,12 +72,12 @@ def _shifts_heads(tables: Tables) -> list[int]:
 
 def without_dead_rules(tables: Tables, weights: Weights, least: float) -> Weights:
     """Zero the weights under `least`, and every production that no root can then reach."""
-    root = np.where(weights.root > np.log(least), weights.root, -np.inf)
-    heavy = np.flatnonzero(weights.productions > np.log(least))
+    log_least = np.log(max(least, 1e-37))  # the chart's precision
+    root = np.where(weights.root > log_least, weights.root, -np.inf)
+    heavy = np.flatnonzero(weights.productions > log_least)
     parents, children = tables.parent[heavy], tables.productions[heavy, 1:]
     reached = np.append(root > -np.inf, True)  # the last place absorbs NO_CHILD
-    size = 0
-    while size < (size := int(reached.sum())):
+    while not reached[children[reached[parents]]].all():
         reached[children[reached[parents]]] = True
     productions = np.full_like(weights.productions, -np.inf)
     live = heavy[reached[parents]]

@@ -9,8 +9,10 @@ from ccgctx.chart.counts import Counts
 from ccgctx.grammar.tables import NO_CHILD, Tables
 
 
-def predicted_contexts(tables: Tables, counts: Counts) -> NDArray[np.float64]:
-    """Expected context counts, shaped like `counts.contexts`, under the PCFG fitted to `counts`.
+def predicted_contexts(
+    tables: Tables, counts: Counts
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    """The rows of `counts.contexts` in use, and their expected counts under the fitted PCFG.
 
     A node's first supertag is its left child's, or its own at a leaf. The supertag before it is
     its left sibling's last, or else the one before its parent. Each is a linear fixed point.
@@ -25,9 +27,10 @@ def predicted_contexts(tables: Tables, counts: Counts) -> NDArray[np.float64]:
     present, places = np.unique([parents, left, right], return_inverse=True)
     parent, first, last = places.reshape(3, -1)
     size, width = len(present), tables.tag_count + 1
-    expected = np.zeros(counts.contexts.shape)
+    rows = np.concatenate([present, present + len(tables.categories)], dtype=np.intp)
+    expected = np.zeros((2, size, width))
     if not size:
-        return expected
+        return rows, expected.reshape(0, width)
     # A category is built as often as it is used, unless a gold tree lost a node to a unary cycle.
     placed = np.bincount(first, uses * ~is_leaf, size) + np.bincount(last, uses * is_binary, size)
     frequency = np.maximum(np.bincount(parent, uses, size), placed + counts.roots[present])
@@ -50,5 +53,5 @@ def predicted_contexts(tables: Tables, counts: Counts) -> NDArray[np.float64]:
         from_sibling = shares(inner, outer, is_binary) @ facing_tag
         from_sibling[:, -1] += counts.roots[present] / frequency
         context = fixed_point(shares(outer, parent, ~is_leaf), from_sibling)
-        expected[side, present] = np.maximum(context, 0) * frequency[:, None]
-    return expected
+        expected[side] = np.maximum(context, 0) * frequency[:, None]
+    return rows, expected.reshape(-1, width)

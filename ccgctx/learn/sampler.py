@@ -1,196 +1,205 @@
-"""One sweep: draw the parameters, then propose and accept or reject a tree for each sentence."""
+"""One sweep: draw the parameters given the trees, then take a step in every shard."""
 
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx import mh
+from ccgctx._util.archive import Arrays
 from ccgctx._util.sparse import Rows
-from ccgctx.chart import _trees
 from ccgctx.chart.counts import Counts
-from ccgctx.chart.inside import Beam, ChartGrammar
+from ccgctx.chart.factors import TreeFactor
+from ccgctx.chart.inside import Beam, ChartGrammar, merits
 from ccgctx.chart.trees import Trees
-from ccgctx.chart.weights import Weights, WordWeights
-from ccgctx.grammar.tables import Tables
-from ccgctx.learn.contexts import context_prior
+from ccgctx.chart.weights import Weights
+from ccgctx.learn.contexts import PublishedContexts, RelativeContexts
 from ccgctx.learn.pcfg import RulePrior, without_dead_rules
+from ccgctx.learn.roots import CompleteRoots, PublishedRoots
 from ccgctx.learn.shards import Shard
+from ccgctx.learn.step import Step, step, with_missing_trees
 from ccgctx.learn.tally import Tally
-from ccgctx.report import MIDDLE_LENGTHS, SweepReport
-from ccgctx.words import word_learner
-from ccgctx.words.protocol import Arrays, Course, Lesson, WordDraw
+from ccgctx.model.report import MIDDLE_LENGTHS, SweepReport
+from ccgctx.words.learned.learner import TaggerLearner
+from ccgctx.words.protocol import Sample, TrainingSet, WordLearner
+from ccgctx.words.published.dirichlet import PublishedLearner
 
-# A drawn weight this small is far below the precision of the floats that it would be added to.
-NEGLIGIBLE = 1e-10
+Result = TypeVar("Result")
 
 
 @dataclass(frozen=True)
 class State:
     """All that carries over from one sweep to the next. It is replaced, never changed."""
 
-    trees: Trees
+    trees: Sequence[Trees]
+    """Of each shard."""
+    counts: Counts
+    """Of those trees and the gold ones."""
     words: Arrays
+    """The word learner's state."""
     history: tuple[SweepReport, ...]
     pooled: Counts
     tally: Tally
-    counts: Counts
-    """Of the current trees and the gold ones."""
-    supertags: NDArray[np.int32]
 
-
-class Outcome(NamedTuple):
-    """Of a step, for each sentence."""
-
-    log_totals: NDArray[np.float64]
-    acceptance: NDArray[np.float64]
-    changed: NDArray[np.bool_]
-
-
-def step(
-    current: Trees,
-    shard: Shard,
-    grammar: ChartGrammar,
-    words: WordWeights,
-    contexts: NDArray[np.float32] | None,
-    proposals: int,
-    rng: np.random.Generator,
-    chosen: NDArray[np.intp] | None = None,
-) -> Outcome:
-    """Move a shard's trees, in place, towards the PCFG times the context factor."""
-    seeds = rng.integers(2**64, size=len(shard.token_start) - 1, dtype=np.uint64)
-    proposed, log_totals = grammar.draw(
-        shard.token_start, words, seeds, proposals, shard.brackets, chosen
-    )
-    chains = mh.run_chains(
-        current.context_scores(grammar.tables, contexts)[:, 0],
-        proposed.context_scores(grammar.tables, contexts),
-        rng,
-    )
-    changed = _trees.adopt(current.nodes, proposed.nodes, current.slots, chains.final)
-    return Outcome(log_totals, chains.accepted.mean(axis=1), changed)
+    @property
+    def parsed(self) -> int:
+        return sum(int(trees.parsed.sum()) for trees in self.trees)
 
 
 class Sampler:
-    def __init__(
-        self, tables: Tables, course: Course, shards: Sequence[Shard], gold: Trees
-    ) -> None:
-        self.tables, self.course, self.shards = tables, course, shards
-        settings, text = course.settings, course.text
-        self.rules = RulePrior(tables, course.log_pcat, settings.rule_prior == "per-parent")
-        self.contexts = context_prior(tables, course.log_pcat, settings)
-        self.words = word_learner(course)
-        raw_count = shards[-1].sentences.stop if shards else 0
-        self.token_start, self.lengths = text.token_start[: raw_count + 1], text.lengths[:raw_count]
+    def __init__(self, data: TrainingSet, shards: Sequence[Shard], gold: Trees) -> None:
+        self.data, self.shards, self.tables = data, shards, gold.tables
+        settings, tables, log_pcat = data.settings, self.tables, data.log_pcat
+        self.gold_counts = Counts.of(gold)
+        self.rules = RulePrior(tables, log_pcat, settings.rule_prior == "per-parent")
+        self.roots = (
+            CompleteRoots(tables, log_pcat, self.gold_counts.roots)
+            if settings.root_prior == "complete"
+            else PublishedRoots(log_pcat)
+        )
+        contexts = RelativeContexts if settings.context_factor == "relative" else PublishedContexts
+        self.contexts = None if settings.context == "none" else contexts(tables, log_pcat, settings)
+        self.words: WordLearner = (
+            PublishedLearner(data) if settings.words == "published" else TaggerLearner(data)
+        )
         self._seconds = np.arange(len(shards), dtype=np.float64)
-        self.gold_counts = Counts.zeros(tables)
-        supertags = course.gold_supertags.copy()
-        self.gold_counts.add_trees(tables, gold, text.token_start[raw_count:], supertags)
-
-    def count(self, trees: Trees) -> tuple[Counts, NDArray[np.int32]]:
-        counts, supertags = self.gold_counts * 1, self.course.gold_supertags.copy()
-        counts.add_trees(self.tables, trees, self.token_start, supertags)
-        return counts, supertags
 
     def start(self) -> State:
         """The first trees, from the prior means. A sentence that has no parse gets none."""
-        course = self.course
-        trees = Trees.empty(self.tables, self.token_start)
-        viterbi = course.settings.start == "viterbi"
-        weights = self.rules.mean(self.gold_counts)
+        grammar = self._unpruned_grammar(self.gold_counts)
         draw = self.words.draw({}, None, np.ones(self.tables.tag_count, dtype=np.bool_))
-        self._move(trees, 0, ChartGrammar(self.tables, weights, viterbi=viterbi), draw, None)
-        nothing = Rows.tally([], [], [], len(course.vocabulary.words))
-        tally = Tally(course.text.token_word, nothing)
-        return State(trees, {}, (), Counts.zeros(self.tables), tally, *self.count(trees))
+
+        def first_trees(index: int, rng: np.random.Generator) -> Trees:
+            batch = self.shards[index].batch(draw.weigh(index))
+            trees = with_missing_trees(Trees.none(self.tables, len(batch)), batch, grammar, rng)
+            return self._retried(trees, index, grammar, {}, rng)
+
+        trees = self._in_every_shard(first_trees, 0)
+        nothing = Counts.of(Trees.none(self.tables, 0))
+        tally = Tally(self.data.text.token_word, Rows.tally([], [], [], len(self.data.text.words)))
+        return State(trees, self.count(trees), {}, (), nothing, tally)
 
     def sweep(self, state: State) -> State:
-        settings, tables = self.course.settings, self.tables
+        settings, tables = self.data.settings, self.tables
         number = len(state.history) + 1
         # Every stream is named by its place, so neither threads nor resuming can change it.
-        rng = np.random.default_rng([settings.seed, number])
-        lesson = Lesson(number, state.supertags, rng)
-        words = self.words.learn(state.words, lesson)
-        # The paper makes its first sweep at the prior means too.
-        at_prior = number == 1 and settings.start == "viterbi"
-        counts = self.gold_counts if at_prior else state.counts
-        if at_prior:
-            weights = without_dead_rules(tables, self.rules.mean(counts), 1e-37)
-        else:
-            least = max(NEGLIGIBLE, settings.beam / 10)
-            weights = without_dead_rules(tables, self.rules.draw(counts, rng), least)
-        live = np.bincount(tables.parent, weights.productions > -np.inf, len(weights.root)) > 0
-        live |= counts.contexts[0].any(axis=1)
-        contexts = None
-        if self.contexts is not None:
-            contexts = self.contexts.log_weights(counts, live, None if at_prior else rng)
-        terminals = weights.productions[tables.first_terminal :]
-        draw = self.words.draw(words, None if at_prior else lesson, terminals > -np.inf)
-        terminals += draw.log_factor
-        beam = Beam.of(tables, counts.productions, settings.beam) if settings.beam else None
-
-        trees = Trees(state.trees.nodes.copy(), state.trees.slots)
-        outcome = self._move(
-            trees, number, ChartGrammar(tables, weights, beam=beam), draw, contexts
+        sample = Sample(
+            number, self.supertags(state.trees), np.random.default_rng([settings.seed, number])
         )
-        counts, supertags = self.count(trees)
-        history = (*state.history, self._report(trees, outcome))
-        state = State(trees, words, history, state.pooled, state.tally, counts, supertags)
+        words = self.words.learn(state.words, sample)
+
+        at_prior = number == 1 and settings.first_sweep == "prior"
+        counts, rng = (self.gold_counts, None) if at_prior else (state.counts, sample.rng)
+        least = 0 if at_prior else settings.least_rule_weight
+        weights = without_dead_rules(tables, self.weights(counts, rng), least)
+        is_live = weights.productions > -np.inf
+        live_categories = np.bincount(tables.parent, is_live, len(weights.root)) > 0
+        factors = self.factors(counts, live_categories, rng)
+        draw = self.words.draw(
+            words, None if at_prior else sample, is_live[tables.first_terminal :]
+        )
+        productions = weights.productions + np.pad(draw.log_factor, (tables.first_terminal, 0))
+        beam = Beam(merits(tables, counts.productions), settings.beam) if settings.beam else None
+        grammar = ChartGrammar(tables, Weights(productions, weights.root), beam=beam)
+        # By the end of the burn-in, the word model may allow what it did not at first.
+        retry = self._unpruned_grammar(counts) if number == settings.burn_in + 1 else None
+
+        def move(index: int, rng: np.random.Generator) -> Step:
+            trees, batch = state.trees[index], self.shards[index].batch(draw.weigh(index))
+            if retry:
+                trees = self._retried(trees, index, retry, words, rng)
+            return step(trees, batch, grammar, factors, settings.proposals, rng)
+
+        steps = self._in_every_shard(move, number)
+        state = replace(
+            state,
+            trees=[each.trees for each in steps],
+            counts=Counts.sum([self.gold_counts, *(each.counts for each in steps)]),
+            words=words,
+            history=(*state.history, self._report(steps)),
+        )
         if number <= settings.burn_in:
             return state
-        return replace(state, pooled=state.pooled + counts, tally=state.tally.plus(supertags))
+        pooled = Counts.sum([state.pooled, state.counts])
+        return replace(state, pooled=pooled, tally=state.tally.plus(self.supertags(state.trees)))
 
-    def final_weights(self, state: State) -> tuple[Weights, NDArray[np.float32] | None]:
-        """The PCFG from the pooled counts, and the context weights if parsing uses them."""
-        weights = self.rules.mean(state.pooled)
-        if self.contexts is None or not self.course.settings.parse_samples:
-            return weights, None
-        mean = state.pooled * (1 / self.course.settings.sweeps)
-        return weights, self.contexts.log_weights(mean, np.ones(len(weights.root), np.bool_), None)
+    def weights(self, counts: Counts, rng: np.random.Generator | None = None) -> Weights:
+        """A posterior draw of the PCFG or, without `rng`, its posterior mean."""
+        return Weights(
+            self.rules.log_weights(counts, rng), self.roots.log_weights(counts.roots, rng)
+        )
 
-    def _move(
+    def factors(
+        self, counts: Counts, live: NDArray[np.bool_], rng: np.random.Generator | None = None
+    ) -> list[TreeFactor]:
+        """For trees of the `live` categories, and those that were counted."""
+        if self.contexts is None:
+            return []
+        return [self.contexts.factor(counts, live | (counts.contexts.sizes[: len(live)] > 0), rng)]
+
+    def count(self, trees: Sequence[Trees]) -> Counts:
+        return Counts.sum([self.gold_counts, *map(Counts.of, trees)])
+
+    def supertags(self, trees: Sequence[Trees]) -> NDArray[np.int32]:
+        """Of every token of the training text; `UNKNOWN` where its sentence has no tree."""
+        supertags = self.data.gold_supertags.copy()
+        for shard, own in zip(self.shards, trees, strict=True):
+            has_tree = np.flatnonzero(np.repeat(own.parsed, shard.text.lengths))
+            supertags[shard.tokens.start + has_tree] = own.supertags()
+        return supertags
+
+    def _unpruned_grammar(self, counts: Counts) -> ChartGrammar:
+        viterbi = self.data.settings.start == "viterbi"
+        return ChartGrammar(self.tables, self.weights(counts), viterbi=viterbi)
+
+    def _retried(
         self,
         trees: Trees,
-        number: int,
+        index: int,
         grammar: ChartGrammar,
-        draw: WordDraw,
-        contexts: NDArray[np.float32] | None,
-    ) -> Outcome:
-        settings = self.course.settings
-        proposals = 1 if contexts is None else settings.proposals
+        words: Arrays,
+        rng: np.random.Generator,
+    ) -> Trees:
+        """No sentence is left out merely because pruning lost its parse."""
+        weights = None if trees.parsed.all() else self.words.unpruned(words, index)
+        if weights is None:
+            return trees
+        return with_missing_trees(trees, self.shards[index].batch(weights), grammar, rng)
 
-        def move_shard(index: int) -> Outcome:
-            shard, began = self.shards[index], time.thread_time()
-            current = trees.section(shard.sentences.start, shard.sentences.stop)
-            rng = np.random.default_rng([settings.seed, number, index + 1])
-            # Viterbi tried every rule and supertag, so what it could not parse never will be.
-            only_parsed = number > 0 and settings.start == "viterbi"
-            chosen = np.flatnonzero(current.parsed) if only_parsed else None
-            words = draw.weigh(index)
-            outcome = step(current, shard, grammar, words, contexts, proposals, rng, chosen)
+    def _in_every_shard(
+        self, job: Callable[[int, np.random.Generator], Result], sweep: int
+    ) -> list[Result]:
+        def timed(index: int) -> Result:
+            began = time.thread_time()
+            result = job(index, np.random.default_rng([self.data.settings.seed, sweep, index + 1]))
             self._seconds[index] = time.thread_time() - began
-            return outcome
+            return result
 
         # Starting with the slowest shards lets the threads end together; it changes no result.
         order = np.argsort(-self._seconds).tolist()
-        by_shard = dict(zip(order, self.course.map(move_shard, order), strict=True))
-        outcomes = [by_shard[index] for index in sorted(order)]
-        nothing = Outcome(np.empty(0), np.empty(0), np.empty(0, dtype=np.bool_))
-        return Outcome(*map(np.concatenate, zip(nothing, *outcomes, strict=True)))
+        by_shard = dict(zip(order, self.data.map(timed, order), strict=True))
+        return [by_shard[index] for index in sorted(order)]
 
-    def _report(self, trees: Trees, outcome: Outcome) -> SweepReport:
-        parsed = trees.parsed
-        middle = parsed & (MIDDLE_LENGTHS[0] <= self.lengths) & (self.lengths <= MIDDLE_LENGTHS[1])
-        count = int(parsed.sum())
+    def _report(self, steps: Sequence[Step]) -> SweepReport:
+        parsed = offered = log_total = accepted = changed = middle = changed_middle = 0
+        for shard, each in zip(self.shards, steps, strict=True):
+            lengths = shard.text.lengths * each.trees.parsed
+            is_middle = (MIDDLE_LENGTHS[0] <= lengths) & (lengths <= MIDDLE_LENGTHS[1])
+            parsed += each.trees.parsed.sum()
+            log_total += each.log_totals[np.isfinite(each.log_totals)].sum()
+            offered += np.isfinite(each.log_totals).sum()
+            accepted += each.acceptance.sum()
+            changed += each.changed.sum()
+            middle += is_middle.sum()
+            changed_middle += each.changed[is_middle].sum()
         return SweepReport(
-            count,
-            float(outcome.log_totals[np.isfinite(outcome.log_totals)].sum()),
-            float(outcome.acceptance.sum() / max(count, 1)),
-            float(outcome.changed.sum() / max(count, 1)),
-            float(outcome.changed[middle].sum() / max(middle.sum(), 1)),
+            int(parsed),
+            float(log_total),
+            float(accepted / max(offered, 1)),
+            float(changed / max(parsed, 1)),
+            float(changed_middle / max(middle, 1)),
         )

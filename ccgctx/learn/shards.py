@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ccgctx.chart.inside import Brackets, Span
+from ccgctx.chart.batch import Batch, Brackets
+from ccgctx.chart.weights import WordWeights
 from ccgctx.text.vocabulary import Text
 
 _FEWEST_SHARDS = 8
@@ -20,13 +20,16 @@ _SHARD_TOKENS = 6_000
 class Shard:
     """Consecutive sentences that one thread handles."""
 
-    sentences: slice
     tokens: slice
-    token_start: NDArray[np.int64]
+    """Within the training text."""
+    text: Text
     brackets: Brackets
 
+    def batch(self, words: WordWeights) -> Batch:
+        return Batch(self.text, words, self.brackets)
 
-def split(text: Text, brackets: Sequence[Sequence[Span]]) -> list[Shard]:
+
+def split(text: Text, brackets: Sequence[Sequence[tuple[int, int]]]) -> list[Shard]:
     """Cut the first `len(brackets)` sentences into shards of similar cost.
 
     The cuts, and so the results, do not depend on the number of threads.
@@ -39,9 +42,7 @@ def split(text: Text, brackets: Sequence[Sequence[Span]]) -> list[Shard]:
     cuts = np.searchsorted(cost, np.linspace(0, cost[-1], count, endpoint=False), side="right")
     shards = []
     for first, stop in pairwise(sorted({0, *cuts.tolist(), len(lengths)})):
-        starts = text.token_start[first : stop + 1]
-        tokens = slice(int(starts[0]), int(starts[-1]))
-        shards.append(
-            Shard(slice(first, stop), tokens, starts - starts[0], Brackets.of(brackets[first:stop]))
-        )
+        tokens = slice(int(text.token_start[first]), int(text.token_start[stop]))
+        own = text.take(np.arange(first, stop))
+        shards.append(Shard(tokens, own, Brackets.of(brackets[first:stop])))
     return shards

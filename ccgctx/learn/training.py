@@ -5,20 +5,23 @@ import time
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+import numpy as np
+
 from ccgctx._util.files import StrPath, check_writable
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx._util.progress import Progress
 from ccgctx._util.threads import thread_pool
+from ccgctx.chart.inside import merits
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.learn import checkpoint as checkpoints
-from ccgctx.learn.material import Material
+from ccgctx.learn.corpus import Corpus
 from ccgctx.learn.sampler import Sampler, State
-from ccgctx.model import Model
+from ccgctx.model.report import Report
+from ccgctx.model.trained import Model
 from ccgctx.parser import Parser
-from ccgctx.report import Report
 from ccgctx.settings import Context, Settings
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.inputs import RawSentence
@@ -60,28 +63,28 @@ def train(
     if checkpoint is not None:
         check_writable(checkpoint)
     show = progress or (lambda *_: None)
-    material = Material.gather(Dictionary.of(dictionary), sentences, trees)
+    corpus = Corpus.gather(Dictionary.of(dictionary), sentences, trees)
     total = settings.burn_in + settings.sweeps
     show("preparing", 0, total, "")
     with thread_pool(threads) as pool:
-        sampler = material.sampler(settings, pool)
+        sampler = corpus.sampler(settings, pool)
         if resume and checkpoint is not None and Path(checkpoint).exists():
             state = checkpoints.load(checkpoint, sampler)
         else:
             state = sampler.start()
-        material.check_fit(sampler.course.vocabulary, int(state.trees.parsed.sum()))
+        corpus.check_fit(sampler.data.vocabulary, state.parsed)
         saved_at = time.monotonic()
         try:
             while len(state.history) < total:
                 state = sampler.sweep(state)
                 done, last = len(state.history), state.history[-1]
-                left_out = len(material.raw) + material.too_long - last.sentences
+                left_out = len(corpus.raw) + corpus.too_long - last.sentences
                 detail = f"{last.sentences:,} used, {left_out:,} left out, {last}"
                 show("burn-in" if done <= settings.burn_in else "pooling", done, total, detail)
                 if checkpoint is not None and time.monotonic() > saved_at + CHECKPOINT_SECONDS:
                     checkpoints.save(checkpoint, sampler, state)
                     saved_at = time.monotonic()
-            return Parser(_model(material, sampler, state))
+            return Parser(_model(corpus, sampler, state))
         except KeyboardInterrupt:
             pool.shutdown(wait=False, cancel_futures=True)
             if checkpoint is not None:
@@ -89,24 +92,28 @@ def train(
             raise
 
 
-def _model(material: Material, sampler: Sampler, state: State) -> Model:
-    course, learned = sampler.course, state.tally.total()
+def _model(corpus: Corpus, sampler: Sampler, state: State) -> Model:
+    data, learned = sampler.data, state.tally.total()
     left_out = {
-        f"longer than {MAX_SENTENCE_TOKENS} tokens": material.too_long,
-        "no parse under the dictionary and rules": len(material.raw) - state.history[-1].sentences,
+        f"longer than {MAX_SENTENCE_TOKENS} tokens": corpus.too_long,
+        "no parse under the dictionary and rules": len(corpus.raw) - state.history[-1].sentences,
     }
     report = Report(
-        len(material.gold),
+        len(corpus.gold),
         {reason: count for reason, count in left_out.items() if count},
-        list(state.history) if material.raw else [],
+        list(state.history) if corpus.raw else [],
     )
+    counts = state.pooled.divided_by(data.settings.sweeps)
+    everything = np.ones(len(counts.roots), dtype=np.bool_)
     return Model(
-        course.settings,
+        data.settings,
         sampler.tables,
-        course.vocabulary,
-        learned,
+        data.vocabulary,
         sampler.words.finish(state.words, learned),
-        state.pooled * (1 / course.settings.sweeps),
-        *sampler.final_weights(state),
+        sampler.weights(state.pooled),
+        merits(sampler.tables, counts.productions),
+        sampler.factors(counts, everything) if data.settings.parse_factors else [],
+        learned,
+        counts,
         report,
     )

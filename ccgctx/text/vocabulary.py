@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.archive import require
-from ccgctx._util.sparse import Rows, offsets
+from ccgctx._util.sparse import Integers, Rows, locate, offsets
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import Dictionary, word_key
 
@@ -45,6 +45,10 @@ class Text:
     @cached_property
     def lengths(self) -> NDArray[np.int64]:
         return np.diff(self.token_start)
+
+    def take(self, sentences: Integers) -> Text:
+        token_start, tokens = locate(self.token_start, sentences)
+        return Text(self.words, self.token_word[tokens], token_start)
 
 
 @dataclass(frozen=True)

@@ -7,33 +7,33 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ccgctx._util.archive import Arrays
 from ccgctx._util.sparse import Rows
 from ccgctx.chart.weights import WordWeights
 from ccgctx.settings import Settings
 from ccgctx.text.vocabulary import Text, Vocabulary
 
-Arrays = Mapping[str, NDArray[Any]]
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 
 @dataclass(frozen=True)
-class Course:
+class TrainingSet:
     """What stays the same throughout training."""
 
     settings: Settings
     vocabulary: Vocabulary
     text: Text
-    parts: Sequence[slice]
-    """The tokens of each shard."""
+    """The raw sentences, then those of the gold trees."""
+    shard_tokens: Sequence[slice]
     gold_supertags: NDArray[np.int32]
-    """Of each token: `UNKNOWN` in the shards, and known in the gold trees after them."""
+    """Of each token: `UNKNOWN` in the raw sentences."""
     log_pcat: NDArray[np.float64]
     map: Map
     """Like `map`, on the training threads."""
 
 
-class Lesson(NamedTuple):
-    """The outcome of a sweep."""
+class Sample(NamedTuple):
+    """The trees with which a sweep starts, as far as words are concerned."""
 
     sweep: int
     supertags: NDArray[np.int32]
@@ -52,8 +52,12 @@ class WordDraw(NamedTuple):
 
 class WordModel(Protocol):
     @property
+    def constants(self) -> Mapping[str, Any]:
+        """The numbers that shape the model, for its file's header."""
+
+    @property
     def arrays(self) -> Arrays:
-        """What a model file must keep, beside the vocabulary and the pooled counts."""
+        """What the file must keep besides, beyond the vocabulary and the pooled counts."""
 
     def weigh(self, text: Text) -> WordWeights: ...
 
@@ -64,10 +68,13 @@ class WordModel(Protocol):
 class WordLearner(Protocol):
     """Its state is named arrays, at first none. They are replaced, never changed."""
 
-    def learn(self, state: Arrays, lesson: Lesson) -> Arrays: ...
+    def learn(self, state: Arrays, sample: Sample) -> Arrays: ...
 
-    def draw(self, state: Arrays, lesson: Lesson | None, live: NDArray[np.bool_]) -> WordDraw:
-        """Weights for the `live` supertags at least. With no lesson yet, the prior's."""
+    def draw(self, state: Arrays, sample: Sample | None, live: NDArray[np.bool_]) -> WordDraw:
+        """Weights for the `live` supertags at least. With no sample yet, the prior's."""
+
+    def unpruned(self, state: Arrays, shard: int) -> WordWeights | None:
+        """A shard's weights for all that parsing would allow; `None` if `draw` prunes nothing."""
 
     def finish(self, state: Arrays, learned: Rows) -> WordModel:
         """`learned` is how often each word took each supertag in the pooled sweeps."""

@@ -8,9 +8,13 @@ import numpy as np
 from scipy.stats import chisquare
 
 from ccgctx._util.sparse import Rows, offsets
+from ccgctx.chart.batch import Batch, Brackets
+from ccgctx.chart.contexts import ContextFactor, as_bits
+from ccgctx.chart.trees import NODE, Trees
 from ccgctx.chart.weights import Weights, WordWeights
 from ccgctx.grammar.category import Atom
 from ccgctx.grammar.tables import NO_CHILD, Tables
+from ccgctx.text.vocabulary import Text
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,21 @@ class Tree:
                 heads[pair[1 - side]] = pair[side]
                 stack.append(pair[side])
         return tuple(heads)
+
+    def nodes_with_heads(self):
+        """A span's head is its one word whose own head lies outside it."""
+        heads = self.heads
+
+        def head_of(start, end):
+            inside = range(start, end)
+            return next(word for word in inside if heads[word] == word or heads[word] not in inside)
+
+        for index, (production, start, end) in enumerate(self.nodes):
+            head, dependent = head_of(start, end), -1
+            if self.tables.arity[production] == 2:
+                split = self.nodes[index + 1][2]
+                [dependent] = {head_of(start, split), head_of(split, end)} - {head}
+            yield production, start, end, head, dependent
 
     def contexts(self):
         """(side, category, neighbouring supertag) for both sides of every node."""
@@ -117,13 +136,30 @@ def ambiguous_case(seed, length=4, fewest=5, most=300):
             return tables, weights, words, trees
 
 
-def batch(sentences):
-    """The token offsets and word weights that the chart takes."""
+def batch(sentences, brackets=()):
+    """The sentences as the chart takes them."""
     table = np.concatenate(sentences)
     rows = Rows.of_dense(table, table > 0)
-    token_row = np.arange(len(table), dtype=np.int32)
-    words = WordWeights(token_row, rows.start, rows.column, rows.value)
-    return offsets([len(sentence) for sentence in sentences]), words
+    token_start = offsets([len(sentence) for sentence in sentences])
+    text = Text(["word"], np.zeros(len(table), dtype=np.int32), token_start)
+    return Batch(text, WordWeights.of_tokens(rows), Brackets.of([brackets] * len(sentences)))
+
+
+def as_arrays(trees):
+    """As the samples of one sentence."""
+    nodes = np.array([node for tree in trees for node in tree.nodes_with_heads()], dtype=NODE)
+    start = offsets([len(tree.nodes) for tree in trees])
+    return Trees(trees[0].tables, nodes, start, len(trees))
+
+
+def random_contexts(rng, scale):
+    """A context factor for `random_grammar`, and its weights as a dense table."""
+    combinable, is_learned = rng.random((2, 8, 4)) < 0.5
+    defaults = rng.normal(scale=scale, size=(2, 4)).astype(np.float32)
+    table = np.where(combinable, defaults[1], defaults[0])
+    table[is_learned] = rng.normal(scale=scale, size=is_learned.sum())
+    factor = ContextFactor(Rows.of_dense(table, is_learned), as_bits(combinable), defaults)
+    return factor, table.reshape(2, 4, 4)
 
 
 def normalised(log_weights):

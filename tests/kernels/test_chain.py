@@ -6,48 +6,82 @@ from itertools import product
 
 import numpy as np
 import pytest
-from enumeration import all_trees, ambiguous_case, batch, fit_p_value, normalised
+from enumeration import all_trees, ambiguous_case, batch, fit_p_value, normalised, random_contexts
 from scipy.special import gammaln
 
 from ccgctx import Dictionary, Settings, mh
 from ccgctx.chart.counts import Counts
-from ccgctx.chart.inside import Brackets, ChartGrammar
-from ccgctx.chart.trees import Trees
+from ccgctx.chart.inside import ChartGrammar
+from ccgctx.chart.trees import NO_DEPENDENT, Trees
 from ccgctx.chart.weights import Weights
 from ccgctx.grammar.combinability import combinability
 from ccgctx.grammar.tables import NO_CHILD
-from ccgctx.learn.material import Material
+from ccgctx.learn.corpus import Corpus
 from ccgctx.learn.pcfg import without_dead_rules
 from ccgctx.learn.predicted_contexts import predicted_contexts
-from ccgctx.learn.sampler import step
-from ccgctx.learn.shards import Shard
+from ccgctx.learn.step import step, with_missing_trees
 from ccgctx.words.published import dirichlet as published
 
 CHAINS = 3_000
 
 
-def chain_fit(seed, proposals):
-    """How well many chains' last trees fit the PCFG times the context factor."""
+def chain_fit(seed, proposals, factors, log_weight):
+    """How well many chains' last trees fit the PCFG times `log_weight` of an enumerated tree."""
     tables, weights, words, trees = ambiguous_case(seed, fewest=8, most=60)
     rng = np.random.default_rng(seed)
-    contexts = rng.normal(scale=0.3, size=(2, 4, 4)).astype(np.float32)
-    token_start, word_weights = batch([words] * CHAINS)
-    shard = Shard(slice(0, CHAINS), slice(0, 4 * CHAINS), token_start, Brackets.of([[]] * CHAINS))
-    current, grammar = Trees.empty(tables, token_start), ChartGrammar(tables, weights)
+    sentences, grammar = batch([words] * CHAINS), ChartGrammar(tables, weights)
+    current = with_missing_trees(Trees.none(tables, CHAINS), sentences, grammar, rng)
     for _ in range(60 // proposals):
-        step(current, shard, grammar, word_weights, contexts, proposals, rng)
+        current = step(current, sentences, grammar, factors, proposals, rng).trees
     counts = Counter(tuple(current.productions(chain)) for chain in range(CHAINS))
-    target = [
-        tree.log_weight(weights, words) + sum(contexts[context] for context in tree.contexts())
-        for tree in trees
-    ]
+    target = [tree.log_weight(weights, words) + log_weight(tree) for tree in trees]
     return fit_p_value([counts[tree.productions] for tree in trees], normalised(target))
+
+
+def context_fit(seed, proposals):
+    factor, table = random_contexts(np.random.default_rng(seed), scale=0.3)
+    return chain_fit(seed, proposals, [factor], lambda tree: sum(table[c] for c in tree.contexts()))
+
+
+class ShortArcs:
+    """A new tree factor needs one method, and nothing else needs to know of it."""
+
+    def log_weights(self, trees, batch):
+        head, dependent = trees.nodes["head"], trees.nodes["dependent"]
+        return np.where(dependent == NO_DEPENDENT, 0, -0.8 * abs(head - dependent))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_new_factor_joins_the_chain(seed):
+    contexts, table = random_contexts(np.random.default_rng(seed), scale=0.3)
+
+    def log_weight(tree):
+        lengths = sum(abs(head - word) for word, head in enumerate(tree.heads))
+        return -0.8 * lengths + sum(table[context] for context in tree.contexts())
+
+    assert chain_fit(seed, 10, [contexts, ShortArcs()], log_weight) > 1e-4
+    assert chain_fit(seed, 10, [contexts], log_weight) < 1e-12
+
+
+def test_a_step_changes_nothing_that_it_is_given():
+    tables, weights, words, _ = ambiguous_case(0)
+    sentences, grammar = batch([words] * 50), ChartGrammar(tables, weights)
+    current = grammar.draw(sentences)[0]
+    before = current.nodes.copy()
+    first, second = (
+        step(current, sentences, grammar, [ShortArcs()], 3, np.random.default_rng(1)) for _ in "12"
+    )
+    assert current.nodes.tolist() == before.tolist() != first.trees.nodes.tolist()
+    assert first.trees.nodes.tolist() == second.trees.nodes.tolist()
+    changed = [first.trees.productions(at) != current.productions(at) for at in range(50)]
+    assert first.changed.tolist() == changed
+    assert first.counts.productions.sum() == len(first.trees.nodes)
 
 
 @pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("proposals", [1, 10])
 def test_chain_matches_the_context_posterior(seed, proposals):
-    assert chain_fit(seed, proposals) > 1e-4
+    assert context_fit(seed, proposals) > 1e-4
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -56,7 +90,7 @@ def test_chain_misses_the_posterior_without_the_acceptance_step(seed, monkeypatc
         return mh.Chains(np.ones(proposed.shape, bool), np.zeros(len(proposed), np.intp))
 
     monkeypatch.setattr(mh, "run_chains", accept_all)
-    assert chain_fit(seed, 1) < 1e-12
+    assert context_fit(seed, 1) < 1e-12
 
 
 class SameThread(Executor):
@@ -80,14 +114,14 @@ def test_whole_sampler_matches_the_exact_posterior(context, monkeypatch):
     """The priors here are written out afresh from the paper's description."""
     # At the paper's 10,000 the word draws would hardly vary, and could be wrong unnoticed.
     word_concentration = 3
-    monkeypatch.setattr(published, "CONCENTRATION", word_concentration)
+    monkeypatch.setattr(published, "CONSTANTS", published.Constants(word_concentration, 0.1))
     dictionary = Dictionary({"a": ["S", "S/S"], "b": ["S", r"S\S"]})
     sentences = [["a", "b"], ["a", "x"]]
     rules = ("forward-application", "backward-application", "merge")
     settings = Settings(**vars(Settings.of("paper")) | {"context": context, "rules": rules})
     settings = settings.changed(burn_in=10**6)
-    sampler = Material.gather(dictionary, sentences, []).sampler(settings, SameThread())
-    tables, pcat = sampler.tables, np.exp(sampler.course.log_pcat)
+    sampler = Corpus.gather(dictionary, sentences, []).sampler(settings, SameThread())
+    tables, pcat = sampler.tables, np.exp(sampler.data.log_pcat)
     size = len(pcat)
     listed = {word: np.isin(tables.categories, list(dictionary[word])) for word in dictionary}
     share = pcat * (listed["a"] * 1 + listed["b"])
@@ -137,7 +171,7 @@ def test_whole_sampler_matches_the_exact_posterior(context, monkeypatch):
     state, visits, sweeps = sampler.start(), Counter(), 20_000
     for _ in range(sweeps):
         state = sampler.sweep(state)
-        visits[tuple(tuple(state.trees.productions(index)) for index in range(2))] += 1
+        visits[tuple(tuple(trees.productions(0)) for trees in state.trees)] += 1
     sampled = np.array([visits[tuple(tree.productions for tree in f)] for f in forests]) / sweeps
     assert np.count_nonzero(exact > 0.02) >= 4
     assert np.abs(sampled - exact).sum() / 2 < 0.03
@@ -151,23 +185,26 @@ def test_predicted_contexts_match_enumeration():
     dictionary = Dictionary({"a": ["A", "B/A", "C/B", r"C\A", r"(C\B)/A"]})
     rules = ("forward-application", "backward-application", "A -> B")
     settings = Settings(**vars(Settings.of("paper")) | {"rules": rules})
-    tables = Material.gather(dictionary, [["a"]], []).sampler(settings, SameThread()).tables
+    tables = Corpus.gather(dictionary, [["a"]], []).sampler(settings, SameThread()).tables
     rng = np.random.default_rng(0)
     uses, root = (
         rng.uniform(1, 3, len(tables.productions)),
         rng.dirichlet([1] * len(tables.categories)),
     )
     weights = Weights(np.log(uses / np.bincount(tables.parent, uses)[tables.parent]), np.log(root))
-    expected = Counts.zeros(tables)
+    roots, productions = np.zeros(len(tables.categories)), np.zeros(len(tables.productions))
+    contexts = np.zeros((2, len(roots), tables.tag_count + 1))
     for length in range(1, 6):
         words = np.ones((length, tables.tag_count))
         for tree in all_trees(tables, words > 0):
             probability = np.exp(tree.log_weight(weights, words))
-            expected.roots[tree.categories[0]] += probability
-            np.add.at(expected.productions, list(tree.productions), probability)
-            np.add.at(expected.contexts, tuple(zip(*tree.contexts(), strict=True)), probability)
-    assert expected.roots.sum() == pytest.approx(1)
-    assert predicted_contexts(tables, expected) == pytest.approx(expected.contexts, abs=1e-5)
+            roots[tree.categories[0]] += probability
+            np.add.at(productions, list(tree.productions), probability)
+            np.add.at(contexts, tuple(zip(*tree.contexts(), strict=True)), probability)
+    assert roots.sum() == pytest.approx(1)
+    rows, predicted = predicted_contexts(tables, Counts(productions, roots, None))
+    assert rows.tolist() == list(range(2 * len(roots)))
+    assert predicted == pytest.approx(np.concatenate(contexts), abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", range(8))

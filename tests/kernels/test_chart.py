@@ -10,19 +10,21 @@ from enumeration import (
     Tree,
     all_trees,
     ambiguous_case,
+    as_arrays,
     batch,
     fit_p_value,
     normalised,
+    random_contexts,
     random_grammar,
     random_sentence,
 )
 
 from ccgctx.chart.counts import Counts
-from ccgctx.chart.inside import Beam, Brackets, ChartGrammar
-from ccgctx.chart.trees import Trees
+from ccgctx.chart.inside import Beam, ChartGrammar
+from ccgctx.chart.trees import Trees, decode
 from ccgctx.chart.weights import Weights
 from ccgctx.decode._consensus import Consensus
-from ccgctx.decode.kbest import KBest
+from ccgctx.decode.nbest import KBest
 from ccgctx.grammar.category import Atom
 from ccgctx.grammar.tables import NO_CHILD, Tables
 
@@ -35,8 +37,8 @@ def test_totals_and_viterbi_scores_match_enumeration(seed):
     tables, weights = random_grammar(rng)
     lengths = [1, 1, 2, 3, 3, 3, 3, 3, 3, 3, 4, 4, 5, 2]
     sentences = [random_sentence(rng, tables, length) for length in lengths]
-    samples, totals = ChartGrammar(tables, weights).draw(*batch(sentences))
-    best, best_scores = ChartGrammar(tables, weights, viterbi=True).draw(*batch(sentences))
+    samples, totals = ChartGrammar(tables, weights).draw(batch(sentences))
+    best, best_scores = ChartGrammar(tables, weights, viterbi=True).draw(batch(sentences))
     for index, words in enumerate(sentences):
         scores = {
             tree.productions: tree.log_weight(weights, words)
@@ -58,15 +60,14 @@ def test_sample_frequencies_match_enumeration(seed, bracket):
         crossing = {(0, 2), (2, 4)}
         trees = [tree for tree in trees if not crossing & {node[1:] for node in tree.nodes}]
     drawn, totals = ChartGrammar(tables, weights).draw(
-        *batch([words]),
+        batch([words], [bracket] if bracket else []),
         seeds=np.array([seed], dtype=np.uint64),
         samples=10_000,
-        brackets=Brackets.of([[bracket] if bracket else []]),
     )
     scores = [tree.log_weight(weights, words) for tree in trees]
     assert totals[0] == pytest.approx(np.logaddexp.reduce([-np.inf, *scores]), abs=1e-4)
     if len(trees) > 1:
-        counts = Counter(tuple(drawn.productions(0, sample)) for sample in range(10_000))
+        counts = Counter(tuple(drawn.productions(sample)) for sample in range(10_000))
         observed = [counts[tree.productions] for tree in trees]
         assert sum(observed) == 10_000
         assert fit_p_value(observed, normalised(scores)) > 1e-4
@@ -81,10 +82,10 @@ def test_long_sentences_do_not_underflow(length):
     sentence = batch([np.full((length, 1), 1e-20, dtype=np.float32)])
     one_tree = (length - 1) * log(1e-6) + length * log(1e-23)
     catalan = comb(2 * length - 2, length - 1) // length
-    trees, totals = ChartGrammar(tables, weights).draw(*sentence)
+    trees, totals = ChartGrammar(tables, weights).draw(sentence)
     assert totals[0] == pytest.approx(one_tree + log(catalan), abs=0.01)
     assert len(trees.productions(0)) == 2 * length - 1
-    _, best = ChartGrammar(tables, weights, viterbi=True).draw(*sentence)
+    _, best = ChartGrammar(tables, weights, viterbi=True).draw(sentence)
     assert best[0] == pytest.approx(one_tree, abs=0.1)
 
 
@@ -95,16 +96,16 @@ def test_pruned_charts_sample_real_trees_whatever_the_batch(seed):
     sentences = [random_sentence(rng, tables, length) for length in [7] * 6 + [20] * 2]
     beam = Beam(rng.uniform(0.01, 1, 4).astype(np.float32), 0.3)
     grammar = ChartGrammar(tables, weights, beam=beam)
-    together, totals = grammar.draw(*batch(sentences), samples=20)
-    _, unpruned = ChartGrammar(tables, weights).draw(*batch(sentences))
+    together, totals = grammar.draw(batch(sentences), samples=20)
+    _, unpruned = ChartGrammar(tables, weights).draw(batch(sentences))
     assert (totals <= unpruned + 1e-4).all()
     assert (totals < unpruned - 1e-3).any()
     for index, words in enumerate(sentences):
-        alone, total = grammar.draw(*batch([words]), samples=20)
+        alone, total = grammar.draw(batch([words]), samples=20)
         assert total[0] == totals[index]
         for sample in range(20 if total[0] > -np.inf else 0):
-            productions = alone.productions(0, sample)
-            assert productions == together.productions(index, sample)
+            productions = alone.productions(sample)
+            assert productions == together.productions(20 * index + sample)
             tags = [p - tables.first_terminal for p in productions if p >= tables.first_terminal]
             assert words[np.arange(len(words)), tags].all()
 
@@ -117,7 +118,7 @@ def test_kbest_lists_each_analysis_once_at_its_best_score(seed):
         analysis = tree.supertags, tree.heads
         score = tree.log_weight(weights, words)
         best_score[analysis] = max(score, best_score.get(analysis, -np.inf))
-    descent = ChartGrammar(tables, weights, viterbi=True).descent(*batch([words]))
+    descent = ChartGrammar(tables, weights, viterbi=True).descent(batch([words]))
     by_productions = {tree.productions: tree for tree in trees}
     listed = [by_productions[tuple(p)] for p in islice(KBest(tables, descent, 0, 4), 1_000)]
     assert Counter((tree.supertags, tree.heads) for tree in listed) == Counter(best_score.keys())
@@ -125,42 +126,53 @@ def test_kbest_lists_each_analysis_once_at_its_best_score(seed):
     assert scores == pytest.approx(sorted(best_score.values(), reverse=True), abs=1e-4)
 
 
-def as_arrays(tables, trees, length):
-    arrays = Trees.empty(tables, np.array([0, length]), len(trees))
-    for sample, tree in enumerate(trees):
-        arrays.nodes[sample, : len(tree.nodes) + 1] = [*tree.nodes, (-1, 0, 0)]
-    return arrays
+@pytest.mark.parametrize("seed", SEEDS)
+def test_sampled_nodes_carry_their_heads_and_survive_a_round_trip(seed):
+    tables, weights, words, trees = ambiguous_case(seed)
+    by_productions = {tree.productions: tree for tree in trees}
+    drawn, _ = ChartGrammar(tables, weights).draw(batch([words]), samples=50)
+    listed = [by_productions[tuple(drawn.productions(sample))] for sample in range(50)]
+    assert drawn.nodes.tolist() == as_arrays(listed).nodes.tolist()
+    derivations = [decode(tables, tree.productions, "abcd") for tree in listed]
+    assert Trees.encode(tables, derivations).nodes.tolist() == drawn.nodes.tolist()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_consensus_has_the_most_expected_correct_heads(seed):
-    tables, weights, words, trees = ambiguous_case(seed)
-    probabilities = normalised([tree.log_weight(weights, words) for tree in trees])
+    tables, _, _, trees = ambiguous_case(seed)
+    rng = np.random.default_rng(seed)
+    # With each tree sampled once, the posterior is that of the terms: here, one for each arc.
+    arcs = rng.normal(size=(5, 4))
+    samples = as_arrays(trees)
+    terms = arcs[samples.nodes["dependent"], samples.nodes["head"]].astype(np.float32)
+    probabilities = normalised(samples.sums(terms)[0])
     heads, tags = (np.array([getattr(t, name) for t in trees]) for name in ("heads", "supertags"))
+    roots = np.array([tree.categories[0] for tree in trees])
 
     def gain(tree):
         right = (heads == tree.heads).sum(axis=1) + 0.1 * (tags == tree.supertags).sum(axis=1)
-        return probabilities @ right
+        return probabilities @ (right + 0.5 * (roots == tree.categories[0]))
 
-    arrays = as_arrays(tables, trees, 4)
-    consensus = Consensus(tables.parent, tables.arity, tables.head_side)
-    chosen = Trees(consensus.choose(arrays.nodes, arrays.slots, probabilities[None]), arrays.slots)
-    tree = Tree(tables, tuple(chosen.nodes[0, : len(chosen.productions(0))].tolist()))
+    consensus = Consensus(tables.parent, tables.first_terminal, 0.1, 0.5, 1e-9)
+    nodes, _ = consensus.choose(samples.nodes, samples.start[[0, -1]], terms)
+    tree = Tree(tables, tuple(node[:3] for node in nodes.tolist()))
     assert tree in trees
-    assert gain(tree) == pytest.approx(max(map(gain, trees)), abs=0.005)
+    assert gain(tree) == pytest.approx(max(map(gain, trees)), abs=1e-5)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
 def test_context_scores_and_counts_cover_every_node(seed):
-    tables, _, _, trees = ambiguous_case(seed)
-    table = np.random.default_rng(seed).normal(size=(2, 4, 4)).astype(np.float32)
-    arrays = as_arrays(tables, trees, 4)
+    _, _, words, trees = ambiguous_case(seed)
+    factor, table = random_contexts(np.random.default_rng(seed), scale=1)
+    arrays = as_arrays(trees)
     expected = [sum(table[context] for context in tree.contexts()) for tree in trees]
-    assert arrays.context_scores(tables, table)[0] == pytest.approx(expected, abs=1e-4)
+    scores = arrays.sums(factor.log_weights(arrays, batch([words])))
+    assert scores[0] == pytest.approx(expected, abs=1e-4)
 
-    counts, supertags = Counts.zeros(tables), np.zeros(4, dtype=np.int32)
-    counts.add_trees(tables, arrays, np.array([0, 4]), supertags)
-    assert tuple(supertags) == trees[0].supertags
+    first = as_arrays(trees[:1])
+    counts = Counts.of(first)
+    assert tuple(first.supertags()) == trees[0].supertags
     assert counts.roots.tolist() == np.eye(4)[trees[0].categories[0]].tolist()
     assert Counter(dict(enumerate(counts.productions))) == Counter(trees[0].productions)
-    assert Counter(dict(np.ndenumerate(counts.contexts))) == Counter(trees[0].contexts())
+    contexts = counts.contexts.dense(4).reshape(2, 4, 4)
+    assert Counter(dict(np.ndenumerate(contexts))) == Counter(trees[0].contexts())

@@ -3,6 +3,8 @@ from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Rows
 
+PADDING: int
+
 class Pass:
     def __init__(
         self,

@@ -19,6 +19,8 @@ import numpy as np
 cdef enum:
     BLOCK = 32  # two vectors at a time keep a multiplier busy
 
+PADDING = BLOCK
+
 
 @cython.final
 cdef class Pass:

@@ -15,12 +15,9 @@ from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Integers, Rows
 from ccgctx.text.vocabulary import Vocabulary, words_as_punctuation
+from ccgctx.words.learned.constants import Constants
 from ccgctx.words.learned.network import Network
 from ccgctx.words.learned.spelling import Features, spelling
-
-NEIGHBOUR_FEATURES = 512
-"""Columns kept for what the raw text shows; see `ccgctx.words.learned.neighbours`."""
-_CASING_SCALE = 1.5
 
 
 @dataclass(frozen=True)
@@ -28,23 +25,21 @@ class Guesser:
     vocabulary: Vocabulary
     spellings: Features
     network: Network
-
-    @staticmethod
-    def width(vocabulary: Vocabulary, spellings: Features) -> int:
-        return len(spellings) + len(vocabulary.tags) + NEIGHBOUR_FEATURES
+    constants: Constants
 
     def features(self, words: Sequence[str], other_casing: Integers) -> Rows:
         """All but the neighbours' columns, which come last."""
         cased = self.vocabulary.listed.take(other_casing)
-        cased = cased.with_values(_CASING_SCALE / np.sqrt(cased.sizes[cased.row]))
-        return self.spellings.rows(map(spelling, words)).beside(cased, len(self.spellings))
+        cased = cased.with_values(self.constants.casing_scale / np.sqrt(cased.sizes[cased.row]))
+        spellings = self.spellings.rows(spelling(word, self.constants) for word in words)
+        return spellings.beside(cased, len(self.spellings))
 
     def guess(self, words: Sequence[str], features: Rows) -> NDArray[np.float32]:
         """Shape (words, supertags): a distribution for each word."""
         tags = self.vocabulary.tags
         logits = self.network.logits(features, np.arange(len(words), dtype=np.int32)[:, None])
         logits = logits[:, : len(tags)]
-        logits[words_as_punctuation(words, tags)] -= 30
+        logits[words_as_punctuation(words, tags)] -= self.constants.punctuation_cost
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         guesses: NDArray[np.float32] = odds / odds.sum(axis=1, keepdims=True)
         return guesses

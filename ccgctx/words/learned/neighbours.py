@@ -5,11 +5,11 @@ from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Rows
 from ccgctx.text.vocabulary import Text, Vocabulary
-from ccgctx.words.learned.guesser import NEIGHBOUR_FEATURES
-from ccgctx.words.learned.tagger import WINDOW, windows
+from ccgctx.words.learned.constants import CONSTANTS
+from ccgctx.words.learned.model import windows
 
 _TAGS = 40
-_SIDE = NEIGHBOUR_FEATURES // 2 - 1
+_SIDE = CONSTANTS.neighbour_features // 2 - 1
 _FREQUENT_WORDS = _SIDE - _TAGS - 1
 _LEAST_SHARE = 0.005
 _WORD_SCALE = 2.25
@@ -20,12 +20,9 @@ class Neighbours:
 
     def __init__(self, text: Text, vocabulary: Vocabulary, base: NDArray[np.float64]) -> None:
         size, frequency = len(vocabulary.words), vocabulary.frequency
-        around = windows(text.token_word, text.token_start, size)
+        around = windows(text, (-1, 1))
         shares = 1 / frequency[text.token_word]
-        self._sides = [
-            Rows.tally(text.token_word, around[:, WINDOW.index(side)], shares, size)
-            for side in (-1, 1)
-        ]
+        self._sides = [Rows.tally(text.token_word, side, shares, size) for side in around.T]
         number: dict[str, int] = {}
         folded = np.array(
             [number.setdefault(word.lower(), len(number)) for word in vocabulary.words]

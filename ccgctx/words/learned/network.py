@@ -15,7 +15,6 @@ from ccgctx.words.learned import _network
 from ccgctx.words.protocol import Map
 
 MEMBERS = 2
-_BLOCK = 32
 _INITIAL_SPREAD = 0.05
 
 
@@ -49,7 +48,7 @@ class Network:
         rng: np.random.Generator,
     ) -> Network:
         """Untrained, it predicts about `prior` for every example."""
-        first = np.zeros((MEMBERS, places, features, units + _BLOCK), dtype=np.float32)
+        first = np.zeros((MEMBERS, places, features, units + _network.PADDING), dtype=np.float32)
         second = np.zeros((MEMBERS, units + 2, _padded(len(prior))), dtype=np.float32)
         for weights in (first[..., :units], second[:, :units, : len(prior)]):
             weights[:] = _INITIAL_SPREAD * rng.standard_normal(weights.shape, dtype=np.float32)
@@ -59,16 +58,18 @@ class Network:
 
     def check(self, places: int, features: int, classes: int) -> None:
         """Raise `ValueError` unless the weights have the shapes that the kernel will assume."""
-        units = _padded(self.second.shape[1] - 2)
-        require(self.first, np.float32, (MEMBERS, places, features, units + _BLOCK), -1e9, 1e9)
-        require(self.second, np.float32, (MEMBERS, units + 2, _padded(classes)), -1e9, 1e9)
+        members, units = max(len(self.first), 1), _padded(self.second.shape[1] - 2)
+        require(
+            self.first, np.float32, (members, places, features, units + _network.PADDING), -1e9, 1e9
+        )
+        require(self.second, np.float32, (members, units + 2, _padded(classes)), -1e9, 1e9)
 
     def logits(self, features: Rows, windows: NDArray[np.int32]) -> NDArray[np.float32]:
         """Shape (examples, classes or a few more)."""
         logits = np.zeros((len(windows), self.second.shape[2]), dtype=np.float32)
         for first, second in zip(self.first, self.second, strict=True):
             _network.Pass(first, second, features, windows).add_logits(logits)
-        logits /= MEMBERS
+        logits /= len(self.first)
         return logits
 
     def trained(
@@ -103,4 +104,4 @@ def _aligned_copy(weights: NDArray[np.float32]) -> NDArray[np.float32]:
 
 
 def _padded(size: int) -> int:
-    return -(-size // _BLOCK) * _BLOCK
+    return -(-size // _network.PADDING) * _network.PADDING

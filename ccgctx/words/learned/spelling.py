@@ -10,29 +10,37 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Rows, offsets
+from ccgctx.words.learned.constants import Constants
 
 ALWAYS = "bias"
-_LONGEST_NAMED_WORD = 30
 
 
-def spelling(word: str) -> list[str]:
+def spelling(word: str, constants: Constants) -> list[str]:
+    """All that the guesser sees of a spelling: `Dogs` gives `shape Aa`, `-gs`, `+do` and so on."""
+    lower, length = word.lower(), min(len(word), constants.longest_length)
+    suffixes = range(1, min(len(lower), constants.longest_suffix) + 1)
+    prefixes = range(1, min(len(lower), constants.longest_prefix) + 1)
+    return [
+        ALWAYS,
+        _shape(word, constants),
+        f"length {length}",
+        *(f"-{lower[-size:]}" for size in suffixes),
+        *(f"+{lower[:size]}" for size in prefixes),
+    ]
+
+
+def brief_spelling(word: str, constants: Constants) -> list[str]:
+    """The little that the tagger sees: the shape, the ending and the word itself."""
     lower = word.lower()
-    features = [ALWAYS, _shape(word), f"length {min(len(word), 8)}"]
-    features += [f"-{lower[-size:]}" for size in range(1, min(len(lower), 4) + 1)]
-    return features + [f"+{lower[:size]}" for size in range(1, min(len(lower), 3) + 1)]
+    ending, name = lower[-constants.short_suffix :], lower[: constants.longest_word]
+    return [ALWAYS, _shape(word, constants), f"-{ending}", f"={name}"]
 
 
-def glance(word: str) -> list[str]:
-    """The little that matters about a neighbour's spelling."""
-    lower = word.lower()
-    return [ALWAYS, _shape(word), f"-{lower[-2:]}", f"={lower[:_LONGEST_NAMED_WORD]}"]
-
-
-def _shape(word: str) -> str:
+def _shape(word: str, constants: Constants) -> str:
     kinds = (
         "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
     )
-    return "shape " + "".join(kind for kind, _ in groupby(kinds))[:5]
+    return "shape " + "".join(kind for kind, _ in groupby(kinds))[: constants.longest_shape]
 
 
 class Features:

@@ -12,22 +12,32 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx._util.archive import require
+from ccgctx._util.archive import Arrays, require
 from ccgctx._util.sparse import Rows, locate, offsets
 from ccgctx.chart.weights import WordWeights
 from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
-from ccgctx.words.protocol import Arrays, Course, Lesson, WordDraw
+from ccgctx.words.protocol import Sample, TrainingSet, WordDraw
 from ccgctx.words.published import _gamma
 
-CONCENTRATION = 10_000
-SMOOTHING = 0.1
 _BLOCK_WORDS = 2_048
+
+
+class Constants(NamedTuple):
+    concentration: float
+    smoothing: float
+    """Added to every count from which the prior mean is estimated."""
+
+
+CONSTANTS = Constants(concentration=10_000, smoothing=0.1)
 
 
 class _Prior:
     """Pseudo-counts: `listed` for each entry; `base + frequency * slope` for an open word."""
 
-    def __init__(self, vocabulary: Vocabulary, log_pcat: NDArray[np.float64]) -> None:
+    def __init__(
+        self, vocabulary: Vocabulary, log_pcat: NDArray[np.float64], constants: Constants
+    ) -> None:
+        concentration, smoothing = constants
         listed, tag_count = vocabulary.listed, len(vocabulary.tags)
         entries = vocabulary.entry
         # Another casing of a listed word is that word.
@@ -37,14 +47,14 @@ class _Prior:
         frequency = np.bincount(self.canonical, vocabulary.frequency, len(entries))
         self.open_words = np.flatnonzero(entries == UNKNOWN).astype(np.int32)
         self.frequency = frequency.astype(np.float32)
-        mass = (frequency[listed.row] + SMOOTHING) / listed.sizes[listed.row] + SMOOTHING
+        mass = (frequency[listed.row] + smoothing) / listed.sizes[listed.row] + smoothing
         share = np.exp(log_pcat - log_pcat.max())
         share *= np.bincount(listed.column, minlength=tag_count)
         share /= share.sum()
-        open_mass = SMOOTHING * len(self.open_words) + frequency[self.open_words].sum() * share
-        scale = CONCENTRATION / (np.bincount(listed.column, mass, tag_count) + open_mass)
+        open_mass = smoothing * len(self.open_words) + frequency[self.open_words].sum() * share
+        scale = concentration / (np.bincount(listed.column, mass, tag_count) + open_mass)
         self.listed = listed.with_values(mass * scale[listed.column])
-        self.base = (SMOOTHING * scale).astype(np.float32)
+        self.base = (smoothing * scale).astype(np.float32)
         self.slope = (share * scale).astype(np.float32)
 
 
@@ -68,27 +78,30 @@ class _Lookup(NamedTuple):
         self, listed: Rows, open_tags: NDArray[np.int32], open_rows: NDArray[np.float32]
     ) -> WordWeights:
         open_start = self.listed_start[-1] + len(open_tags) * np.arange(1, len(open_rows) + 1)
-        return WordWeights(
-            self.token_row,
+        rows = Rows(
             np.concatenate([self.listed_start, open_start]),
             np.concatenate(
                 [listed.column[self.listed_entries], np.tile(open_tags, len(open_rows))]
             ),
             np.concatenate([listed.value[self.listed_entries], open_rows.ravel()]),
         )
+        return WordWeights(rows, self.token_row)
 
 
 class PublishedWords:
     """The posterior mean, given how often each word took each supertag."""
 
-    def __init__(self, vocabulary: Vocabulary, learned: Rows, arrays: Mapping[str, Any]) -> None:
-        self.arrays = dict(arrays)
+    def __init__(
+        self, vocabulary: Vocabulary, learned: Rows, stored: Mapping[str, Any], arrays: Arrays
+    ) -> None:
+        self.constants, self.arrays, constants = stored, arrays, Constants(**stored)
         self._vocabulary, tag_count = vocabulary, len(vocabulary.tags)
         require(arrays["log_pcat"], np.float64, (tag_count,), high=0)
-        self._prior = prior = _Prior(vocabulary, arrays["log_pcat"])
+        self._prior = prior = _Prior(vocabulary, arrays["log_pcat"], constants)
         words = prior.canonical[learned.row]
         self._counts = Rows.tally(words, learned.column, learned.value, len(learned))
-        self._totals = CONCENTRATION + np.bincount(learned.column, learned.value, tag_count)
+        uses = np.bincount(learned.column, learned.value, tag_count)
+        self._totals, self._uses = constants.concentration + uses, constants.smoothing + uses
         listed = prior.listed
         seen = listed.count(words, learned.column, learned.value)
         self._listed = listed.with_values((listed.value + seen) / self._totals[listed.column])
@@ -100,8 +113,7 @@ class PublishedWords:
 
     def distributions(self, words: Sequence[str]) -> Rows:
         rows = self.weigh(Text.of([words])).by_token()
-        tag_frequency = self._totals - CONCENTRATION + SMOOTHING
-        return rows.with_values(rows.value * tag_frequency[rows.column]).normalised()
+        return rows.with_values(rows.value * self._uses[rows.column]).normalised()
 
     def weigh_lookup(self, lookup: _Lookup) -> WordWeights:
         prior, words = self._prior, lookup.open_words
@@ -115,30 +127,32 @@ class PublishedWords:
 class PublishedLearner:
     """Draws the word distributions afresh in every sweep, so it keeps no state."""
 
-    def __init__(self, course: Course) -> None:
-        self._course = course
-        nothing = Rows.tally([], [], [], len(course.vocabulary.words))
+    def __init__(self, data: TrainingSet) -> None:
+        self._data = data
+        nothing = Rows.tally([], [], [], len(data.vocabulary.words))
         self._mean = self.finish({}, nothing)
         self._prior = prior = self._mean._prior
-        self._token_word = prior.canonical[course.text.token_word]
-        self._lookups = [_Lookup.of(prior.listed, self._token_word[part]) for part in course.parts]
+        self._token_word = prior.canonical[data.text.token_word]
+        self._lookups = [
+            _Lookup.of(prior.listed, self._token_word[part]) for part in data.shard_tokens
+        ]
         open_tokens = np.flatnonzero(prior.listed.sizes[self._token_word] == 0)
         self._open_tokens = open_tokens[np.argsort(self._token_word[open_tokens], kind="stable")]
 
-    def learn(self, state: Arrays, lesson: Lesson) -> Arrays:
+    def learn(self, state: Arrays, sample: Sample) -> Arrays:
         return state
 
-    def draw(self, state: Arrays, lesson: Lesson | None, live: NDArray[np.bool_]) -> WordDraw:
+    def draw(self, state: Arrays, sample: Sample | None, live: NDArray[np.bool_]) -> WordDraw:
         log_factor = np.zeros(len(live))
-        if lesson is None:
-            return WordDraw(log_factor, lambda part: self._mean.weigh_lookup(self._lookups[part]))
-        prior, listed, rng = self._prior, self._prior.listed, lesson.rng
+        if sample is None:
+            return WordDraw(log_factor, lambda shard: self._mean.weigh_lookup(self._lookups[shard]))
+        prior, listed, rng = self._prior, self._prior.listed, sample.rng
         # A supertag that no tree can reach in this sweep needs no draw.
         tags = np.flatnonzero(live).astype(np.int32)
-        tokens = self._open_tokens[lesson.supertags[self._open_tokens] != UNKNOWN]
-        tokens = tokens[live[lesson.supertags[tokens]]]
+        tokens = self._open_tokens[sample.supertags[self._open_tokens] != UNKNOWN]
+        tokens = tokens[live[sample.supertags[tokens]]]
         seen_start = offsets(np.bincount(self._token_word[tokens], minlength=len(listed)))
-        seen_column = (np.cumsum(live, dtype=np.int32) - 1)[lesson.supertags[tokens]]
+        seen_column = (np.cumsum(live, dtype=np.int32) - 1)[sample.supertags[tokens]]
         key, base, slope = int(rng.integers(2**63)), prior.base[tags], prior.slope[tags]
 
         def open_rows(words: NDArray[np.int32]) -> NDArray[np.float32]:
@@ -146,23 +160,29 @@ class PublishedLearner:
                 key, words, prior.frequency, base, slope, seen_start, seen_column
             )
 
-        open_totals = self._course.map(
+        open_totals = self._data.map(
             lambda first: open_rows(prior.open_words[first : first + _BLOCK_WORDS]).sum(axis=0),
             range(0, len(prior.open_words), _BLOCK_WORDS),
         )
-        counts = listed.count(self._token_word, lesson.supertags)
+        counts = listed.count(self._token_word, sample.supertags)
         drawn = listed.with_values(rng.standard_gamma(listed.value + counts))
         totals = np.bincount(listed.column, drawn.value, len(live))[tags] + sum(open_totals)
         log_factor[tags] = -np.log(totals)
 
-        def weigh(part: int) -> WordWeights:
-            lookup = self._lookups[part]
+        def weigh(shard: int) -> WordWeights:
+            lookup = self._lookups[shard]
             return lookup.weights(drawn, tags, open_rows(lookup.open_words))
 
         return WordDraw(log_factor, weigh)
 
+    def unpruned(self, state: Arrays, shard: int) -> None:
+        return None
+
     def finish(self, state: Arrays, learned: Rows) -> PublishedWords:
-        course = self._course
+        data = self._data
         return PublishedWords(
-            course.vocabulary, learned, {"log_pcat": course.log_pcat[: len(course.vocabulary.tags)]}
+            data.vocabulary,
+            learned,
+            CONSTANTS._asdict(),
+            {"log_pcat": data.log_pcat[: len(data.vocabulary.tags)]},
         )

@@ -17,12 +17,13 @@ from numpy.typing import NDArray
 from ccgctx._util.sparse import Rows
 from ccgctx.grammar.dictionary import loose_key
 from ccgctx.text.vocabulary import UNKNOWN, Vocabulary
+from ccgctx.words.learned.constants import CONSTANTS
 from ccgctx.words.learned.guesser import Guesser
+from ccgctx.words.learned.model import likeliest, with_other_casing
 from ccgctx.words.learned.neighbours import Neighbours
 from ccgctx.words.learned.network import Examples, Network, Schedule
 from ccgctx.words.learned.spelling import Features, spelling
-from ccgctx.words.learned.tagger import likeliest, with_other_casing
-from ccgctx.words.protocol import Course
+from ccgctx.words.protocol import TrainingSet
 
 HEAPS_EXPONENT = 0.7
 """A text's vocabulary grows as this power of its length."""
@@ -44,10 +45,10 @@ STEPS = (10_000, 150_000)
 _BLOCK_WORDS = 2_048
 
 
-class Lexicon:
-    def __init__(self, course: Course, rng: np.random.Generator) -> None:
-        self._course = course
-        self._vocabulary = vocabulary = course.vocabulary
+class WordTypes:
+    def __init__(self, data: TrainingSet, rng: np.random.Generator) -> None:
+        self._data = data
+        self._vocabulary = vocabulary = data.vocabulary
         self._listed = listed = vocabulary.listed
         self._known = np.flatnonzero(listed.sizes)
         sample_ratio = (len(self._known) / np.count_nonzero(vocabulary.frequency)) ** (
@@ -57,7 +58,7 @@ class Lexicon:
         # Where the user gave counts, there is nothing to infer.
         counted = listed.sums() > 0
         self._exposure = np.where(counted, 0, exposure).astype(np.float32)
-        self._in_gold = listed.count(course.text.token_word, course.gold_supertags)
+        self._in_gold = listed.count(data.text.token_word, data.gold_supertags)
         counts = listed.value + self._in_gold
         self._given = listed.with_values(
             np.where(counted[listed.row], np.where(counts, counts, UNCOUNTED), 1)
@@ -80,7 +81,7 @@ class Lexicon:
         of its own. So the shares lean towards the guess and towards simple categories.
         """
         listed, guess = self._listed, self._entry_guess
-        row, log_pcat = listed.row, np.maximum(self._course.log_pcat[listed.column], -30)
+        row, log_pcat = listed.row, np.maximum(self._data.log_pcat[listed.column], -30)
         totals = self._vocabulary.frequency[row] + SHARE_SMOOTHING
         shares = (taken + SHARE_SMOOTHING * guess) / totals
         leaning = shares * guess**GUESS_POWER * np.exp(PCAT_POWER * log_pcat)
@@ -95,15 +96,23 @@ class Lexicon:
         return np.asarray(self._given.value[entries] * expected / -np.expm1(-expected), np.float64)
 
     def _train_guesser(self, rng: np.random.Generator) -> None:
-        vocabulary, listed, run = self._vocabulary, self._listed, self._course.map
-        counts = Counter(name for word in self._known for name in spelling(vocabulary.words[word]))
+        vocabulary, listed, run = self._vocabulary, self._listed, self._data.map
+        counts = Counter(
+            name for word in self._known for name in spelling(vocabulary.words[word], CONSTANTS)
+        )
         spellings = Features.commonest(counts, 20_000, 3)
         words_listing = np.bincount(listed.column, 1 / listed.sizes[listed.row])
         base = words_listing / len(self._known)
-        network = Network.random(1, Guesser.width(vocabulary, spellings), UNITS, base, rng)
-        self.guesser = Guesser(vocabulary, spellings, network)
+        network = Network.random(
+            1,
+            len(spellings) + len(vocabulary.tags) + CONSTANTS.neighbour_features,
+            UNITS,
+            base,
+            rng,
+        )
+        self.guesser = Guesser(vocabulary, spellings, network, CONSTANTS)
         own_features = self.guesser.features(vocabulary.words, self._other_casing)
-        neighbours = Neighbours(self._course.text, vocabulary, base)
+        neighbours = Neighbours(self._data.text, vocabulary, base)
         distributions = listed.with_values(np.sqrt(base)[listed.column]).normalised()
         windows = np.arange(len(listed), dtype=np.int32)[:, None]
         steps = int(np.clip(EPOCHS * len(self._known), *STEPS))
@@ -123,7 +132,7 @@ class Lexicon:
         blocks = [
             slice(first, min(first + _BLOCK_WORDS, size)) for first in range(0, size, _BLOCK_WORDS)
         ]
-        parts = self._course.map(lambda block: self._guess_block(features, block), blocks)
+        parts = self._data.map(lambda block: self._guess_block(features, block), blocks)
         self._guesses = guesses = Rows.stack(list(parts))
         self._entry_place = guesses.find(listed.row, listed.column)
         self._entry_guess = guesses.value[self._entry_place].astype(np.float64)
@@ -144,8 +153,8 @@ class Lexicon:
         moved *= (missing.sum(axis=1) / (moved.sum(axis=1) + 1e-30))[:, None]
         moved[at_entries] = guesses[at_entries] + 1e-12
         other = np.where(listed.sizes > 0, UNKNOWN, self._other_casing[block])
-        moved = with_other_casing(moved, self._given.take(other).normalised())
-        kept = likeliest(moved)
+        moved = with_other_casing(moved, self._given.take(other).normalised(), CONSTANTS)
+        kept = likeliest(moved, CONSTANTS)
         kept[at_entries] = True
         return Rows.of_dense(moved, kept)
 

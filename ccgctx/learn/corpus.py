@@ -26,13 +26,13 @@ from ccgctx.text.inputs import RawSentence, as_sentences, refuse_text
 from ccgctx.text.sentence import Sentence
 from ccgctx.text.tokenize import Tokenizer
 from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
-from ccgctx.words.protocol import Course
+from ccgctx.words.protocol import TrainingSet
 
 _LITTLE = 0.2  # the share of tokens known, or of sentences parsed, that deserves a warning
 
 
 @dataclass(frozen=True)
-class Material:
+class Corpus:
     dictionary: Dictionary
     """The user's, with the gold trees' words added."""
     raw: list[Sentence]
@@ -46,7 +46,7 @@ class Material:
         dictionary: Dictionary,
         sentences: Iterable[RawSentence],
         trees: Iterable[Analysis | Derivation],
-    ) -> Material:
+    ) -> Corpus:
         gold = gold_derivations(trees)
         dictionary = with_gold_words(dictionary, gold)
         if not dictionary:
@@ -82,8 +82,8 @@ class Material:
         tokens = [shard.tokens for shard in parts]
         gold_tags = [tables.number[tag] for tree in self.gold for tag in tree.supertags()]
         supertags = np.array([UNKNOWN] * sum(map(len, sentences)) + gold_tags, dtype=np.int32)
-        course = Course(settings, vocabulary, text, tokens, supertags, log_pcat, pool.map)
-        return Sampler(tables, course, parts, Trees.encode(tables, self.gold))
+        data = TrainingSet(settings, vocabulary, text, tokens, supertags, log_pcat, pool.map)
+        return Sampler(data, parts, Trees.encode(tables, self.gold))
 
     def check_fit(self, vocabulary: Vocabulary, parsed: int) -> None:
         """Say so if the dictionary hardly fits the text, and stop if there is nothing to learn."""

@@ -1,0 +1,47 @@
+"""Sentences as the chart and the tree factors see them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx._util.sparse import Integers, locate, offsets
+from ccgctx.chart.weights import WordWeights
+from ccgctx.text.vocabulary import Text
+
+
+class Brackets(NamedTuple):
+    """The (start, end) spans of each sentence that no constituent may cross."""
+
+    start: NDArray[np.int64]
+    spans: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, sentences: Sequence[Sequence[tuple[int, int]]]) -> Brackets:
+        spans = np.array([span for spans in sentences for span in spans], dtype=np.int32)
+        return cls(offsets([len(spans) for spans in sentences]), spans.reshape(-1, 2))
+
+
+@dataclass(frozen=True)
+class Batch:
+    """The chart is fastest if the sentences are in order of length."""
+
+    text: Text
+    words: WordWeights
+    brackets: Brackets
+
+    def __len__(self) -> int:
+        return len(self.text.token_start) - 1
+
+    def take(self, sentences: Integers) -> Batch:
+        _, tokens = locate(self.text.token_start, sentences)
+        bracket_start, spans = locate(self.brackets.start, sentences)
+        return Batch(
+            self.text.take(sentences),
+            WordWeights(self.words.rows, self.words.token_row[tokens]),
+            Brackets(bracket_start, self.brackets.spans[spans]),
+        )

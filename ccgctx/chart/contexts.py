@@ -1,0 +1,78 @@
+"""The supertag-context factor: a weight for the supertag on either side of every node.
+
+A table of contexts has a row for each category's left side, then one for each category's right
+side. Its columns are the supertags, and last the edge of the sentence.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx._util.archive import Arrays, arrays_under, prefixed, require
+from ccgctx._util.sparse import Rows
+from ccgctx.chart import _contexts
+from ccgctx.chart.batch import Batch
+from ccgctx.chart.trees import Trees
+from ccgctx.grammar.tables import Tables
+
+
+def table_shape(tables: Tables) -> tuple[int, int]:
+    return 2 * len(tables.categories), tables.tag_count + 1
+
+
+def count_contexts(trees: Trees) -> Rows:
+    height, _ = table_shape(trees.tables)
+    categories = trees.tables.parent[trees.nodes["production"]]
+    rows = np.concatenate([categories, categories + height // 2])
+    return Rows.count_pairs(rows, _neighbours(trees).ravel(), height)
+
+
+def as_bits(table: NDArray[np.bool_]) -> NDArray[np.uint8]:
+    return np.ascontiguousarray(np.packbits(table, axis=1, bitorder="little"))
+
+
+@dataclass(frozen=True)
+class ContextFactor:
+    """Most contexts never occur, and weigh only what the prior says of them."""
+
+    learned: Rows
+    """The log weights of the contexts about which the trees say something."""
+    combinable: NDArray[np.uint8]
+    """Whether the two can combine, for every context, `as_bits`."""
+    defaults: NDArray[np.float32]
+    """Shape (2, columns): any other context's log weight if they cannot, and if they can."""
+
+    def log_weights(self, trees: Trees, batch: Batch) -> NDArray[np.float32]:
+        return _contexts.weigh(
+            trees.nodes,
+            trees.tables.parent,
+            _neighbours(trees),
+            self.learned.start,
+            self.learned.column,
+            self.learned.value,
+            self.combinable,
+            self.defaults,
+        )
+
+    @property
+    def arrays(self) -> Arrays:
+        learned = prefixed("learned", vars(self.learned))
+        return {**learned, "combinable": self.combinable, "defaults": self.defaults}
+
+    @classmethod
+    def of_arrays(cls, arrays: Arrays, tables: Tables) -> ContextFactor:
+        """Raises `ValueError` unless the arrays are as the kernel will assume."""
+        height, width = table_shape(tables)
+        learned = Rows(**arrays_under("learned", arrays))
+        learned.check(height, width, low=-1e15)
+        require(arrays["combinable"], np.uint8, (height, -(-width // 8)))
+        require(arrays["defaults"], np.float32, (2, width))
+        return cls(learned, arrays["combinable"], arrays["defaults"])
+
+
+def _neighbours(trees: Trees) -> NDArray[np.int32]:
+    tables = trees.tables
+    return _contexts.neighbours(trees.nodes, trees.start, tables.first_terminal, tables.tag_count)

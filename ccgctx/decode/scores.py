@@ -1,0 +1,22 @@
+"""The score of a parse: the natural log of its weight."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ccgctx.chart.batch import Batch
+from ccgctx.chart.factors import TreeFactor, node_log_weights
+from ccgctx.chart.trees import Trees
+from ccgctx.chart.weights import Weights
+
+
+def log_weights(
+    trees: Trees, batch: Batch, weights: Weights, factors: Sequence[TreeFactor]
+) -> list[float]:
+    """Of one tree for each sentence of the batch."""
+    terms = weights.productions[trees.nodes["production"]] + node_log_weights(factors, trees, batch)
+    rows, token_row = batch.words
+    with np.errstate(divide="ignore"):
+        words = np.log(rows.value[rows.find(token_row, trees.supertags())], dtype=np.float64)
+    scores = trees.sums(terms)[:, 0] + np.add.reduceat(words, batch.text.token_start[:-1])
+    return list((scores + weights.root[trees.roots]).tolist())

@@ -1,0 +1,1 @@
+"""A trained model, its training report, and the file that keeps them."""

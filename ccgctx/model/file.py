@@ -1,0 +1,114 @@
+"""The model file. It holds everything that decides the model's parses."""
+
+from typing import Any
+
+import numpy as np
+
+from ccgctx._util.archive import (
+    Arrays,
+    arrays_under,
+    checking,
+    prefixed,
+    read_archive,
+    require,
+    write_archive,
+)
+from ccgctx._util.files import StrPath
+from ccgctx._util.sparse import Rows
+from ccgctx.chart.contexts import ContextFactor
+from ccgctx.chart.counts import Counts
+from ccgctx.chart.weights import Weights
+from ccgctx.grammar.category import parse_category
+from ccgctx.grammar.tables import Tables
+from ccgctx.model.migration import MIGRATIONS
+from ccgctx.model.report import Report, SweepReport
+from ccgctx.model.trained import Model
+from ccgctx.settings import Settings
+from ccgctx.text.vocabulary import Vocabulary
+from ccgctx.words.learned.model import TaggerWords
+from ccgctx.words.published.dirichlet import PublishedWords
+
+KIND = "ccgctx model"
+VERSION = 2
+
+_FACTORS: dict[str, Any] = {"contexts": ContextFactor}
+"""The tree factors that a file can keep. Each has `arrays` and `of_arrays`."""
+
+
+def save_model(model: Model, path: StrPath) -> None:
+    names = {kind: name for name, kind in _FACTORS.items()}
+    factors: dict[str, Any] = {names[type(factor)]: factor for factor in model.factors}
+    header = {
+        "settings": model.settings.to_dict(),
+        "report": vars(model.report),
+        "categories": [category.text for category in model.tables.categories],
+        "tag_count": model.tables.tag_count,
+        "words": model.vocabulary.words,
+        "word_model": model.words.constants,
+        "factors": list(factors),
+    }
+    arrays: dict[str, Any] = {
+        "productions": model.tables.productions,
+        "head_side": model.tables.head_side,
+        "frequency": model.vocabulary.frequency,
+        "merits": model.merits,
+        **prefixed("listed", vars(model.vocabulary.listed)),
+        **prefixed("learned", vars(model.learned)),
+        **prefixed("words", model.words.arrays),
+        **prefixed("counts", model.counts.arrays),
+        **prefixed("weights", vars(model.weights)),
+    }
+    for name, factor in factors.items():
+        arrays |= prefixed(name, factor.arrays)
+    write_archive(path, KIND, VERSION, header, arrays)
+
+
+def load_model(path: StrPath) -> Model:
+    header, arrays = read_archive(path, KIND, VERSION, MIGRATIONS)
+    with checking(path, KIND):
+        return _checked_model(header, arrays)
+
+
+def _checked_model(header: dict[str, Any], arrays: Arrays) -> Model:
+    """The kernels trust their indices, so every array is checked here first."""
+    settings = Settings.from_dict(header["settings"])
+    categories = [parse_category(text) for text in header["categories"]]
+    tables = Tables(categories, header["tag_count"], arrays["productions"], arrays["head_side"])
+    tables.check()
+
+    words, tags = header["words"], categories[: tables.tag_count]
+    listed, learned = (Rows(**arrays_under(name, arrays)) for name in ("listed", "learned"))
+    learned.check(len(words), len(tags))
+    vocabulary = Vocabulary(words, arrays["frequency"], listed, tags)
+    vocabulary.check()
+    stored = header["word_model"], arrays_under("words", arrays)
+
+    weights = Weights(**arrays_under("weights", arrays))
+    require(weights.productions, np.float64, (len(tables.productions),), high=1e-6)
+    require(weights.root, np.float64, (len(categories),), -np.inf, 1e-6)
+    require(arrays["merits"], np.float32, (len(categories),), 1e-30, 1)
+
+    if header["factors"] != [name for name in _FACTORS if arrays_under(name, arrays)]:
+        raise ValueError("the tree factors are not those that the header lists")
+    report = header["report"]
+    return Model(
+        settings,
+        tables,
+        vocabulary,
+        PublishedWords(vocabulary, learned, *stored)
+        if settings.words == "published"
+        else TaggerWords(vocabulary, *stored),
+        weights,
+        arrays["merits"],
+        [
+            _FACTORS[name].of_arrays(arrays_under(name, arrays), tables)
+            for name in header["factors"]
+        ],
+        learned,
+        Counts.of_arrays(arrays_under("counts", arrays), tables),
+        Report(
+            int(report["gold_trees"]),
+            {reason: int(count) for reason, count in report["left_out"].items()},
+            [SweepReport(int(used), *map(float, rest)) for used, *rest in report["history"]],
+        ),
+    )

@@ -1,0 +1,36 @@
+"""All that training yields and parsing needs."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx._util.sparse import Rows
+from ccgctx.chart.counts import Counts
+from ccgctx.chart.factors import TreeFactor
+from ccgctx.chart.weights import Weights
+from ccgctx.grammar.tables import Tables
+from ccgctx.model.report import Report
+from ccgctx.settings import Settings
+from ccgctx.text.vocabulary import Vocabulary
+from ccgctx.words.protocol import WordModel
+
+
+@dataclass(frozen=True)
+class Model:
+    settings: Settings
+    tables: Tables
+    vocabulary: Vocabulary
+    words: WordModel
+    weights: Weights
+    merits: NDArray[np.float32]
+    """Of each category, for pruning."""
+    factors: Sequence[TreeFactor]
+
+    # The rest is for inspection.
+    learned: Rows
+    """How often each word took each supertag, summed over the pooled sweeps."""
+    counts: Counts
+    """Of an average pooled sweep."""
+    report: Report
