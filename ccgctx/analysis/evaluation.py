@@ -286,7 +286,7 @@ def _scores(pairs: list[Pair], notes: list[str], dictionary: Dictionary | None) 
         raise InputError("there are no gold sentences to score")
     scores = Scores(pairs, dictionary, notes)
     if all(getattr(scores, name) is None for name in ACCURACIES):
-        raise InputError("nothing to score: one side has only heads, the other only supertags")
+        raise InputError("nothing to score: both sides must have heads, or both supertags")
     return scores
 
 
