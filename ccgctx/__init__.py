@@ -21,6 +21,8 @@ if TYPE_CHECKING:
     from ccgctx.grammar.dictionary import Dictionary
     from ccgctx.learn import train
     from ccgctx.parser import Parser
+    from ccgctx.semantics.dependencies import Dependency, dependencies
+    from ccgctx.semantics.forms import logical_form
     from ccgctx.settings import Settings
     from ccgctx.text.analysis import Analysis
     from ccgctx.text.bracketed import Bracketed
@@ -47,6 +49,8 @@ _NAMES_BY_MODULE = {
     "grammar.dictionary": ["Dictionary"],
     "learn": ["train"],
     "parser": ["Parser"],
+    "semantics.dependencies": ["Dependency", "dependencies"],
+    "semantics.forms": ["logical_form"],
     "settings": ["Settings"],
     "text.analysis": ["Analysis"],
     "text.bracketed": ["Bracketed"],
@@ -67,6 +71,7 @@ __all__ = [
     "Bracketed",
     "Category",
     "CcgctxError",
+    "Dependency",
     "Derivation",
     "Dictionary",
     "InputError",
@@ -80,9 +85,11 @@ __all__ = [
     "blame",
     "category_profile",
     "compare",
+    "dependencies",
     "evaluate",
     "extract_dictionary",
     "load_example",
+    "logical_form",
     "parse_category",
     "read_dictionary",
     "read_input",

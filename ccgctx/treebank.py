@@ -11,8 +11,10 @@ from ccgctx._util.errors import InputError, warn
 from ccgctx._util.files import Lines, StrPath, display_name, is_standard
 from ccgctx.formats.auto import parse_auto
 from ccgctx.formats.brackets import parse_brackets
+from ccgctx.formats.candc_xml import parse_xml
 from ccgctx.formats.conllu import parse_conllu
 from ccgctx.formats.folders import treebank_files
+from ccgctx.formats.jigg import parse_jigg
 from ccgctx.formats.jsonl import parse_jsonl
 from ccgctx.formats.layers import parse_layers
 from ccgctx.formats.output import write_analyses
@@ -34,6 +36,8 @@ _READERS = {
     "conllu": parse_conllu,
     "supertags": parse_supertags,
     "layers": parse_layers,
+    "xml": parse_xml,
+    "jigg": parse_jigg,
 }
 TREEBANK_FORMATS = tuple(_READERS)
 INPUT_FORMATS = ("text", *TREEBANK_FORMATS)

@@ -30,6 +30,8 @@ def test_the_figures():
             "supertag_accuracy": 100 * 15 / 16,
             "labelled_accuracy": 100 * 13 / 14,
             "root_accuracy": None,
+            "dependency_f1": None,
+            "unlabelled_dependency_f1": None,
             "coverage": 50,
             "sentences": 2,
             "tokens": 16,

@@ -230,7 +230,9 @@ def test_an_answer_depends_on_nothing_but_the_sentence(model, parser, tmp_path):
     assert (tmp_path / "before").read_bytes() == (tmp_path / "after").read_bytes()
 
 
-@pytest.mark.parametrize("format", [name for name in OUTPUT_FORMATS if name != "tokens"])
+@pytest.mark.parametrize(
+    "format", [name for name in OUTPUT_FORMATS if name not in ("tokens", "jigg")]
+)
 def test_every_format_holds_an_n_best_list(model, format):
     best, three = (
         run("parse", model, "--format", format, "--nbest", count, input="zib sees zob").stdout

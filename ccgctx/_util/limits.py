@@ -28,3 +28,8 @@ def short_enough(sentences: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
         raise InputError(f"every sentence is {reason}")
     if left_out:
         warn(f"Left out {left_out:,} of {left_out + kept:,} raw sentences: {reason}")
+
+
+MAX_TERM_CHARACTERS = 10_000
+MAX_REDUCTION_STEPS = 100_000
+MAX_REDUCTION_DEPTH = 10_000

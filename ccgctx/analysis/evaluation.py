@@ -18,6 +18,7 @@ from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx.analysis.pairing import Pair, best, gold_for_ccg, pair_up
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import Dictionary, word_key
+from ccgctx.semantics.dependencies import dependencies
 from ccgctx.text.analysis import Annotated, annotated_sentence
 from ccgctx.text.sentence import Sentence
 
@@ -30,7 +31,8 @@ TOKEN_ACCURACIES = (
     "supertag_accuracy",
     "labelled_accuracy",
 )
-ACCURACIES = (*TOKEN_ACCURACIES, "root_accuracy")
+F1_SCORES = ("dependency_f1", "unlabelled_dependency_f1")
+ACCURACIES = (*TOKEN_ACCURACIES, "root_accuracy", *F1_SCORES)
 LENGTH_BANDS = (10, 20, 30, 40)
 RESAMPLES = 2_000
 
@@ -85,6 +87,16 @@ class Scores:
         return self._accuracy("root_accuracy")
 
     @property
+    def dependency_f1(self) -> float | None:
+        """Labelled F1 of predicate-argument dependencies: functor, category, slot and argument."""
+        return self._f1("dependency_f1")
+
+    @property
+    def unlabelled_dependency_f1(self) -> float | None:
+        """The same for pairs of a functor and an argument."""
+        return self._f1("unlabelled_dependency_f1")
+
+    @property
     def coverage(self) -> float:
         """The share of sentences parsed without deletion or fragments."""
         covered = sum(
@@ -101,6 +113,7 @@ class Scores:
             figures["notes"] = list(self.notes)
         if details:
             figures["intervals"] = self.intervals()
+            figures["precision_and_recall"] = self.precision_and_recall()
             figures["by_length"] = self.by_length()
             figures["by_word"] = self.by_word()
             figures["confusions"] = [
@@ -132,6 +145,14 @@ class Scores:
         known = np.array([self.dictionary.find(word) is not None for word in self._words()])
         return self._breakdown({"known": known, "unknown": ~known})
 
+    def precision_and_recall(self) -> dict[str, tuple[float, float]]:
+        """For each of `F1_SCORES` that can be measured."""
+        totals = {name: counts.sum(axis=0).tolist() for name, counts in self._overlaps.items()}
+        return {
+            name: (100 * shared / max(predicted, 1), 100 * shared / max(gold, 1))
+            for name, (shared, predicted, gold) in totals.items()
+        }
+
     def confusions(self, count: int = 10) -> list[tuple[Category, Category, int]]:
         """The commonest supertag errors: the gold tag, the predicted tag, and how often."""
         errors = Counter(
@@ -146,13 +167,16 @@ class Scores:
     def intervals(self, seed: int = 0) -> dict[str, tuple[float, float]]:
         """A 95% interval for each accuracy, from resampling whole sentences."""
         return {
-            name: _bootstrap(*self.by_sentence(name), np.random.default_rng(seed))
+            name: _bootstrap(np.array([self.by_sentence(name)]), np.random.default_rng(seed))
             for name in ACCURACIES
-            if self._accuracy(name) is not None
+            if getattr(self, name) is not None
         }
 
     def by_sentence(self, name: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """For one of `ACCURACIES`, each sentence's right tokens and counted tokens."""
+        """For one of `ACCURACIES`, each sentence's share of its numerator and its denominator."""
+        if name in F1_SCORES:
+            shared, predicted, gold = self._overlaps[name].T
+            return 2 * shared, predicted + gold
         right, counted = self._marks[name]
         starts = self._starts
         return (
@@ -185,15 +209,33 @@ class Scores:
             marks["supertag_accuracy"] = supertags, everything
         if heads is not None and supertags is not None:
             marks["labelled_accuracy"] = heads & supertags, is_word
-        if all(
-            gold.derivation and (found is None or found.derivation) for gold, found in self.pairs
-        ):
+        if self._has_derivations:
             # A sentence's first token stands for it.
             right, first = np.zeros((2, self.tokens), np.bool_)
             first[self._starts] = True
             right[self._starts] = [_root(found) is _root(gold) for gold, found in self.pairs]
             marks["root_accuracy"] = right, first
         return marks
+
+    @cached_property
+    def _has_derivations(self) -> bool:
+        return all(
+            gold.derivation and (found is None or found.derivation) for gold, found in self.pairs
+        )
+
+    @cached_property
+    def _overlaps(self) -> dict[str, NDArray[np.float64]]:
+        """For each F1, each sentence's number of shared, predicted and gold dependencies."""
+        if not self._has_derivations:
+            return {}
+        counts = np.array([_overlap(*pair) for pair in self.pairs], np.float64)
+        return dict(zip(F1_SCORES, counts.swapaxes(0, 1), strict=True))
+
+    def _f1(self, name: str) -> float | None:
+        if name not in self._overlaps:
+            return None
+        right, counted = self.by_sentence(name)
+        return float(100 * right.sum() / counted.sum()) if counted.any() else None
 
     def _matches(self, layer: str) -> NDArray[np.bool_] | None:
         matches: list[bool] = []
@@ -256,28 +298,35 @@ def compare(first: Scores, second: Scores, seed: int = 0) -> dict[str, Compariso
         if getattr(first, name) is None or getattr(second, name) is None:
             continue
         rng = np.random.default_rng(seed)
-        right, counted = first.by_sentence(name)
-        gains = right - second.by_sentence(name)[0]
-        changed = gains[gains != 0]
+        # For each system, the numerator and the denominator of each sentence.
+        systems = np.array([first.by_sentence(name), second.by_sentence(name)])
+        totals = systems.sum(axis=2)
+        gaps = systems[0] - systems[1]
+        gaps = gaps[:, gaps.any(axis=0)]
+        moved = (gaps @ rng.integers(2, size=gaps.shape[1]) for _ in range(RESAMPLES))
+        difference = _difference(totals)
         as_extreme = sum(
-            abs(changed @ rng.choice((-1.0, 1.0), len(changed))) >= abs(changed.sum())
-            for _ in range(RESAMPLES)
+            abs(_difference(totals + np.array([-swap, swap]))) >= abs(difference) - 1e-9
+            for swap in moved
         )
         comparisons[name] = Comparison(
-            float(100 * gains.sum() / counted.sum()),
-            _bootstrap(gains, counted, rng),
-            (int(as_extreme) + 1) / (RESAMPLES + 1),
+            difference, _bootstrap(systems, rng), (int(as_extreme) + 1) / (RESAMPLES + 1)
         )
     return comparisons
 
 
-def _bootstrap(
-    right: NDArray[np.float64], counted: NDArray[np.float64], rng: np.random.Generator
-) -> tuple[float, float]:
-    right, counted = right[counted > 0], counted[counted > 0]
-    samples = (rng.integers(len(right), size=len(right)) for _ in range(RESAMPLES))
-    ratios = [100 * right[sample].sum() / counted[sample].sum() for sample in samples]
-    low, high = np.percentile(ratios, (2.5, 97.5))
+def _difference(totals: NDArray[np.float64]) -> float:
+    """The first system's percentage less any second's, from their numerators and denominators."""
+    percentages = 100 * totals[:, 0] / np.maximum(totals[:, 1], 1)
+    return float(percentages[0] - percentages[1:].sum())
+
+
+def _bootstrap(systems: NDArray[np.float64], rng: np.random.Generator) -> tuple[float, float]:
+    """An interval for `_difference`. `systems` is (system, numerator or denominator, sentence)."""
+    systems = systems[:, :, systems[:, 1].any(axis=0)]
+    size = systems.shape[2]
+    draws = (np.bincount(rng.integers(size, size=size), minlength=size) for _ in range(RESAMPLES))
+    low, high = np.percentile([_difference(systems @ times) for times in draws], (2.5, 97.5))
     return float(low), float(high)
 
 
@@ -288,6 +337,20 @@ def _scores(pairs: list[Pair], notes: list[str], dictionary: Dictionary | None) 
     if all(getattr(scores, name) is None for name in ACCURACIES):
         raise InputError("nothing to score: both sides must have heads, or both supertags")
     return scores
+
+
+def _overlap(gold: Sentence, found: Sentence | None) -> list[tuple[int, int, int]]:
+    """The shared, predicted and gold dependencies between words: labelled, then unlabelled."""
+    is_word = [False, *map(_is_word, gold.words)]
+    # Gold without co-indexation of its own cannot judge the dictionary's.
+    predicted = found if found is None or gold.meanings else found.derivation
+    labelled = [
+        {each[:4] for each in side if is_word[each.functor] and is_word[each.argument]}
+        for side in (dependencies(predicted) if predicted else [], dependencies(gold))
+    ]
+    unlabelled = [{(each[0], each[3]) for each in side} for side in labelled]
+    sides: list[list[Any]] = [labelled, unlabelled]
+    return [(len(ours & theirs), len(ours), len(theirs)) for ours, theirs in sides]
 
 
 def _root(sentence: Sentence | None) -> Category | None:

@@ -18,6 +18,8 @@ _LABELS = {
     "supertag_accuracy": "Supertag accuracy",
     "labelled_accuracy": "Labelled accuracy",
     "root_accuracy": "Root accuracy",
+    "dependency_f1": "Pred-arg F1, labelled",
+    "unlabelled_dependency_f1": "  unlabelled",
     "coverage": "Coverage",
 }
 _json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")

@@ -14,6 +14,8 @@ METRICS = (
     "supertag_accuracy",
     "labelled_accuracy",
     "root_accuracy",
+    "dependency_f1",
+    "unlabelled_dependency_f1",
     "coverage",
 )
 _TITLES = {
@@ -21,6 +23,8 @@ _TITLES = {
     "dependency_accuracy": "Dependency accuracy on all tokens (%)",
     "labelled_accuracy": "Labelled accuracy: head and supertag, without punctuation (%)",
     "root_accuracy": "Root accuracy (%)",
+    "dependency_f1": "Labelled F1 of predicate-argument dependencies (%)",
+    "unlabelled_dependency_f1": "Unlabelled F1 of predicate-argument dependencies (%)",
 }
 
 
@@ -42,7 +46,7 @@ class Results:
         return Estimate.of(scores[metric] for scores in self.runs[setting].values())
 
     def markdown(self) -> str:
-        """The paper's table, without punctuation and with it; then labelled and root accuracy."""
+        """The paper's table, without punctuation and with it; then the stricter measures."""
         seeds = len(next(iter(self.runs.values())))
         spread = "One seed" if seeds == 1 else f"Mean of {seeds} seeds ± 95% interval"
         blocks = []

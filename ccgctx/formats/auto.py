@@ -18,6 +18,8 @@ from ccgctx.grammar.category import Category, parse_category
 from ccgctx.grammar.derivation import TOO_DEEP, Derivation
 from ccgctx.grammar.dictionary import BRACKET_NAMES, without_spaces
 from ccgctx.grammar.heads import explain
+from ccgctx.grammar.meanings import Meaning, Meanings
+from ccgctx.semantics.coindexation import default_indices, format_indices, read_indices
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.sentence import Sentence
 
@@ -48,17 +50,24 @@ def _sentences(lines: Lines) -> Iterator[tuple[Sentence, bool]]:
             yield Sentence([], id=name, failed=True, path=lines.name, line=line), is_ours
             continue
         derivation, words, columns = parse_derivation(fields, spelled_words(header))
+        indexed = columns.pop("indexed")
         if {*columns["pos"]} == {"POS"}:  # EasyCCG and depccg, when they have no tagger
             del columns["pos"]
         sentence = Sentence(
             words,
             derivation=derivation,
+            meanings=_coindexation(derivation, indexed) if any(indexed) else None,
             columns=known_columns(columns),
             path=lines.name,
             line=line,
             **header_fields(header, count, len(words)),
         )
         yield sentence, is_ours
+
+
+def _coindexation(derivation: Derivation, indexed: list[str]) -> Meanings | None:
+    found = list(map(read_indices, indexed, derivation.supertags()))
+    return Meanings(tuple(Meaning(indices=each) for each in found)) if any(found) else None
 
 
 def _entries(lines: Lines) -> Iterator[tuple[dict[str, str], list[str], int]]:
@@ -83,8 +92,9 @@ def _entries(lines: Lines) -> Iterator[tuple[dict[str, str], list[str], int]]:
 def parse_derivation(
     fields: list[str], spelled: dict[int, str]
 ) -> tuple[Derivation, list[str], dict[str, list[str]]]:
-    """The derivation, its words and their tags."""
+    """The derivation, its words and their tags. `indexed` is a last field with co-indexation."""
     words: list[str] = []
+    indexed: list[str] = []
     tags: list[list[str]] = []
     # For each open branch: its category, how many children it claims, and its elder siblings.
     branches: list[tuple[Category, int, list[Derivation]]] = []
@@ -117,6 +127,9 @@ def parse_derivation(
                 else:
                     tags.append(fields[at + 3 : at + 7] if is_extended else [fields[at + 2]])
                     word, closings, at = _unusual_leaf(fields, at, is_extended)
+                last = fields[at - 1]
+                is_plain = is_extended or len(last) <= len(text) + 2 + closings
+                indexed.append("" if is_plain else last.rpartition(">)")[0])
                 if "-" in word or "\\" in word:
                     word = _unescape(word)
                 words.append(spelled.get(len(words) + 1, word))
@@ -146,7 +159,7 @@ def parse_derivation(
         raise InputError("more than one derivation on the line")
     names = _EXTENDED_TAGS if is_extended else ("pos",)
     columns = {name: [row[index] for row in tags] for index, name in enumerate(names)}
-    return siblings[0], words, columns
+    return siblings[0], words, columns | {"indexed": indexed}
 
 
 def _unusual_leaf(fields: list[str], start: int, is_extended: bool) -> tuple[str, int, int]:
@@ -186,7 +199,11 @@ def format_auto(analysis: Analysis) -> str:
                 word = _escape(word)
                 if _unescape(word) != node.word:
                     altered.append(place)
-            parts.append(f"(<L {text} {tag} {tag} {word} {text}>) ")
+            indices = analysis.meanings and analysis.meanings.words[place - 1].indices
+            last = text
+            if indices and indices != default_indices(node.category):
+                last = format_indices(node.category, indices, "_%d")
+            parts.append(f"(<L {text} {tag} {tag} {word} {last}>) ")
         elif len(node.children) == 1:
             parts.append(f"(<T {node.category.text} 0 1> ")
             pending += (None, node.children[0])

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from typing import TextIO
 
 from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.grammar.meanings import NO_MEANING
+from ccgctx.semantics.coindexation import format_indices
 
 TEXT_PREFIX = "text:"
 """Keeps a spreadsheet from changing a word. An apostrophe would not do: `'70` is a word."""
@@ -18,16 +20,32 @@ _CHANGED_BY_SPREADSHEETS = re.compile(
 
 
 def write_dictionary(dictionary: Dictionary, stream: TextIO) -> None:
-    """Write sorted `word TAB category` lines, with a count for each entry that has one."""
+    """Write sorted `word TAB category` lines, with a count for each entry that has one.
+
+    If any entry has a lemma or semantics, those get columns too, under a header row.
+    """
     dictionary = Dictionary.of(dictionary)
     # Quotes are left bare, as other tools expect, unless a cell could then be taken as quoted.
     must_quote = any(word.startswith('"') and word != '"' for word in dictionary) or any(
         '"' in category.text for category in dictionary.categories
     )
     writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
+    texts = "".join(each.lemma + each.semantics for each in dictionary.meanings.values())
+    must_quote = must_quote or '"' in texts
+    if texts:
+        writer.writerow(["word", "category", "count", "lemma", "semantics"])
     for word in sorted(dictionary):
         for category, count in sorted(dictionary[word].items(), key=lambda entry: entry[0].text):
-            cells = [word, category.text] + [f"{count:.4f}".removesuffix(".0000")] * bool(count)
+            semantics, lemma, indices = dictionary.meanings.get((word, category), NO_MEANING)
+            cells = [
+                TEXT_PREFIX + word if texts and word.startswith(TEXT_PREFIX) else word,
+                format_indices(category, indices) if indices else category.text,
+                f"{count:.4f}".removesuffix(".0000") if count else "",
+                lemma,
+                semantics,
+            ]
+            while not cells[-1]:
+                cells.pop()
             if must_quote:
                 writer.writerow(cells)
             else:

@@ -11,9 +11,12 @@ from ccgctx._util.files import Lines
 from ccgctx._util.limits import MAX_DICTIONARY_ENTRIES
 from ccgctx.formats.cells import Row, choose_delimiter, close_up, split_at_spaces, split_rows
 from ccgctx.formats.dictionary_atoms import USUAL_ATOM, Sightings
+from ccgctx.formats.dictionary_meanings import add_entry
 from ccgctx.formats.dictionary_output import unprotected
 from ccgctx.grammar.category import Category, parse_category
 from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.grammar.meanings import NO_MEANING, Meaning
+from ccgctx.semantics.coindexation import Indices, read_indices
 
 DELIMITERS = {"tsv": "\t", "csv": ",;", "spaces": " "}
 
@@ -22,6 +25,8 @@ _NO_CATEGORY = "'{:.80}' has no category; divide it from the word as on the othe
 _WORD = re.compile(r"(word|token|form|word[ _]?form|lexeme|term|entry|mot|palabra)s?|parola|wort")
 _CATEGORY = re.compile(r"((ccg|lexical).?)?([ck]at[eé]gor\w+|cats?|(super)?tags?)([ _]?\d+)?|ccg")
 _COUNT = re.compile(r"counts?|freq|frequenc(y|ies)|occurrences")
+_SEMANTICS = re.compile(r"sem(antics?)?|logical[ _]form|lambda([ _]term)?")
+_LEMMA = re.compile(r"lemmas?")
 _FOR_PEOPLE = re.compile(r"(note|comment|example|reason|candidate)s?|gloss|[ux]?pos")
 _NUMBER = re.compile(r"[-+]?\d[\d.,'’ \xa0\u202f]*([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(([,'’ \xa0\u202f]\d{3})+|(\.\d{3}){2,})([.,]00?)?")
@@ -32,7 +37,10 @@ _COMMENT = re.compile(r"(?<=[\w\s)\]])#.*", re.DOTALL)
 class _Columns(NamedTuple):
     word: int
     categories: list[int]
-    counts: list[int]  # one column, or none
+    counts: list[int]  # one column, or none, like the next two
+    semantics: list[int]
+    lemmas: list[int]
+    width: int
 
 
 def parse_table(
@@ -53,15 +61,31 @@ def parse_table(
         if cells[0].startswith("#") and (" " in cells[0] or not any(cells[1:])):
             continue
         word, listed = _named_cells(cells, columns) if columns else _unnamed_cells(cells)
+        given = _meaning(cells, columns, delimiter) if columns else NO_MEANING
         for cell, count in listed:
             if not word:
                 raise InputError(f"'{cell[:80]}' has no word before it")
-            categories = _split_categories(cell, not any(map(str.isalnum, word)))
+            categories = _categories(cell, not any(map(str.isalnum, word)))
             is_prose = cell.isalpha() and not cell.isupper() and len(cell.encode()) > 3
             may_be_note = is_prose or len(listed) > 1 or len(categories) > 1
-            for category in categories:
-                dictionary.add(word, category, count / len(categories))
+            for category, indices in categories:
+                meaning = given._replace(indices=indices) if indices else given
+                add_entry(dictionary, word, category, count / len(categories), meaning, lines)
                 sightings.setdefault((category, cell * may_be_note), (lines.name, lines.number))
+
+
+def _meaning(cells: list[str], columns: _Columns, delimiter: str) -> Meaning:
+    if not (columns.semantics or columns.lemmas):
+        return NO_MEANING
+    if columns.semantics == [columns.width - 1]:
+        # In the last column, a formula may hold the delimiter without quotes.
+        last = delimiter.join(filter(None, cells[columns.width - 1 :]))
+        cells = [*cells[: columns.width - 1], last]
+    semantics, lemma = (
+        unprotected("".join(cells[at] for at in group if at < len(cells)))
+        for group in (columns.semantics, columns.lemmas)
+    )
+    return Meaning(re.sub(r"(^|\s)#.*", "", semantics).strip("{} "), lemma)
 
 
 def _check_size(texts: list[str], delimiter: str, name: str) -> None:
@@ -85,9 +109,9 @@ def _is_plain_entry(cells: list[str]) -> bool:
 def _below_header(rows: list[Row], name: str) -> tuple[_Columns | None, list[Row]]:
     for index, (number, header) in enumerate(rows[:_TITLE_ROWS]):
         headings = [cell.lower().strip("#: ") for cell in header]
-        words, categories, counts, notes = (
+        words, categories, counts, semantics, lemmas, notes = (
             [at for at, heading in enumerate(headings) if kind.fullmatch(heading)]
-            for kind in (_WORD, _CATEGORY, _COUNT, _FOR_PEOPLE)
+            for kind in (_WORD, _CATEGORY, _COUNT, _SEMANTICS, _LEMMA, _FOR_PEOPLE)
         )
         if not (words and categories):
             continue
@@ -101,10 +125,15 @@ def _below_header(rows: list[Row], name: str) -> tuple[_Columns | None, list[Row
             categories += sorted(at for at in filled if at > categories[-1])
         if "candidates" in headings:  # `suggest` gives the frequency of a word, not of an entry
             notes, counts = notes + counts, [at for at in counts if headings[at] != "frequency"]
-        for at in sorted(filled - {words[0], *categories, *counts[:1], *notes}):
+        if semantics[:1] == [len(header) - 1]:
+            notes += range(len(header), max(filled, default=0) + 1)
+        read = {words[0], *categories, *counts[:1], *semantics[:1], *lemmas[:1]}
+        for at in sorted(filled - read - {*notes}):
             label = f"'{header[at][:40]}'" if any(header[at : at + 1]) else at + 1
-            warn(f"column {label} is not read: only word, category and count are", name, number)
-        return _Columns(words[0], categories, counts[:1]), rows
+            known = "word, category, count, lemma and semantics"
+            warn(f"column {label} is not read: only {known} are", name, number)
+        meanings = semantics[:1], lemmas[:1]
+        return _Columns(words[0], categories, counts[:1], *meanings, len(header)), rows
     return None, rows
 
 
@@ -163,10 +192,20 @@ def _shared(cells: list[str], count: str) -> list[tuple[str, float]]:
 
 
 @lru_cache(maxsize=65_536)
-def _split_categories(cell: str, is_punctuation: bool) -> tuple[Category, ...]:
+def _categories(cell: str, is_punctuation: bool) -> list[tuple[Category, Indices | None]]:
+    """The categories in one cell, each with any co-indexation."""
+    if re.search(r"\{[^{}]*[\\(]", cell):
+        raise InputError("braces in a category hold an index; give semantics a column of its own")
+    return [
+        (category := parse_category(piece), read_indices(piece, category) if "{" in piece else None)
+        for piece in _split_categories(cell, is_punctuation)
+    ]
+
+
+def _split_categories(cell: str, is_punctuation: bool) -> list[str]:
     """A spaced `,` or `;` divides categories, but is itself one if the word `is_punctuation`."""
     try:
-        return (parse_category(cell),)
+        parse_category(cell)
     except InputError:
         pieces: list[str] = []
         for piece in close_up(cell).split():
@@ -176,4 +215,5 @@ def _split_categories(cell: str, is_punctuation: bool) -> tuple[Category, ...]:
                 pieces.append(piece)
         if not pieces or (len(pieces) == 1 and not cell.endswith((",", ";"))):
             raise
-    return tuple(map(parse_category, pieces))
+        return pieces
+    return [cell]

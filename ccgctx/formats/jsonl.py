@@ -15,6 +15,14 @@ from ccgctx.formats.header import remarks
 from ccgctx.grammar.category import Category, parse_category
 from ccgctx.grammar.derivation import TOO_DEEP, Derivation
 from ccgctx.grammar.heads import explain
+from ccgctx.grammar.meanings import (
+    Meaning,
+    Meanings,
+    UnaryMeaning,
+    meaning_from_json,
+    meaning_to_json,
+)
+from ccgctx.semantics.dependencies import dependencies
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.sentence import Sentence
 
@@ -46,11 +54,42 @@ def parse_jsonl(lines: Lines) -> Iterator[Sentence]:
             words,
             id=str(record.get("id", lines.number)),
             derivation=derivation,
+            meanings=_meanings(record.get("meanings"), derivation),
             path=lines.name,
             line=lines.number,
             **remarks(score, fallback, rank, unlisted, len(words)),
             **_annotation(record, len(words)),
         )
+
+
+def _meanings(record: Any, derivation: Derivation) -> Meanings | None:
+    if record is None:
+        return None
+    try:
+        words = [
+            meaning_from_json(word, supertag)
+            for word, supertag in zip(record["words"], derivation.supertags(), strict=True)
+        ]
+        unary = [
+            UnaryMeaning(parse_category(child), parse_category(parent), semantics.strip())
+            for child, parent, semantics in record["unary"]
+        ]
+    except (AttributeError, LookupError, TypeError, ValueError) as error:
+        raise InputError("malformed meanings") from error
+    return Meanings(tuple(words), tuple(unary))
+
+
+def _meanings_key(meanings: Meanings | None) -> str:
+    if meanings is None:
+        return ""
+    words = ", ".join(map(_meaning_text, meanings.words))
+    unary = [[child.text, parent.text, semantics] for child, parent, semantics in meanings.unary]
+    return f', "meanings": {{"words": [{words}], "unary": {json.dumps(unary) if unary else []}}}'
+
+
+@lru_cache(maxsize=65_536)
+def _meaning_text(meaning: Meaning) -> str:
+    return json.dumps(meaning_to_json(meaning), ensure_ascii=False)
 
 
 def _annotation(record: dict[str, Any], length: int) -> dict[str, Any]:
@@ -152,6 +191,11 @@ def format_jsonl(analysis: Analysis) -> str:
             f'{{"category": {_quoted(node.category)}, "rule": "{rule.label}", '
             f'"start": {starts[-1]}, "end": {len(words)}}}'
         )
+    filled = [
+        f'{{"functor": {functor}, "category": {supertags[functor - 1]}, "slot": {slot}, '
+        f'"argument": {argument}, "long_range": {"true" if long_range else "false"}}}'
+        for functor, _, slot, argument, long_range in dependencies(analysis)
+    ]
     score = analysis.score
     fallback = f'"{analysis.fallback}"' if analysis.fallback else "null"
     text = (
@@ -160,6 +204,7 @@ def format_jsonl(analysis: Analysis) -> str:
         f'"fallback": {fallback}, "unlisted": {list(analysis.unlisted)}, '
         f'"words": [{", ".join(words)}], '
         f'"supertags": [{", ".join(supertags)}], "heads": {heads}, '
-        f'"branches": [{", ".join(branches)}]{_annotation_keys(analysis.sentence)}}}'
+        f'"dependencies": [{", ".join(filled)}], "branches": [{", ".join(branches)}]'
+        f"{_meanings_key(analysis.meanings)}{_annotation_keys(analysis.sentence)}}}"
     )
     return (text if text.isascii() or text.isprintable() else text.translate(_LINE_BREAKS)) + "\n"

@@ -5,10 +5,12 @@ import re
 from ccgctx._util.errors import InputError, warn
 from ccgctx._util.files import Lines
 from ccgctx.formats.dictionary_atoms import Sightings
+from ccgctx.formats.dictionary_meanings import add_entry
 from ccgctx.grammar.category import CONJ, Category, parse_category
 from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.grammar.meanings import Meaning
 
-_ENTRY = re.compile(r"(\S+?)\s*(::|[-=]+>)([^#{]*)")
+_ENTRY = re.compile(r"(\S+?)\s*(::|[-=]+>)([^#{]*)(?:\{(?:sem=)?([^{}]*)(\}?))?")
 _NAME = re.compile(r"(\w+)(\s*\[[^\]]*\])?")
 # NLTK restricts which combinators may use a slash; our rules are the same for every slash.
 _RESTRICTION = re.compile(r"(?<=[/\\])[.,_]+")
@@ -23,7 +25,7 @@ def is_lexicon(first_lines: list[str]) -> bool:
 
 
 def parse_lexicon(lines: Lines, dictionary: Dictionary, sightings: Sightings) -> None:
-    """Add a lexicon's entries to `dictionary`, without their semantics."""
+    """Add a lexicon's entries to `dictionary`."""
     atoms: set[str] = set()
     families: dict[str, Category] = {}
     for line in map(str.strip, lines):
@@ -38,7 +40,9 @@ def parse_lexicon(lines: Lines, dictionary: Dictionary, sightings: Sightings) ->
             families[entry[1]] = _category(entry[3], atoms, families, lines)
         else:
             category = _category(entry[3], atoms, families, lines)
-            dictionary.add(entry[1], category)
+            if entry[4] is not None and not entry[5]:
+                raise InputError("the semantics has no closing brace")
+            add_entry(dictionary, entry[1], category, 0, Meaning(entry[4] or ""), lines)
             if not atoms:  # declared atoms are not typing errors
                 sightings.setdefault((category, ""), (lines.name, lines.number))
 

@@ -5,7 +5,22 @@ from dataclasses import replace
 from typing import NamedTuple, TextIO
 
 from ccgctx._util.errors import InputError
-from ccgctx.formats import auto, boxer, brackets, conllu, html, jsonl, raw, supertags, text
+from ccgctx.formats import (
+    auto,
+    boxer,
+    brackets,
+    candc_xml,
+    conllu,
+    dependencies,
+    html,
+    jigg,
+    jsonl,
+    latex,
+    logic,
+    raw,
+    supertags,
+    text,
+)
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.names import UniqueNames
 
@@ -30,6 +45,11 @@ _WRITERS = {
     "prolog": _Writer(boxer.format_prolog, boxer.OPENING),
     "brackets": _Writer(_each(brackets.format_brackets)),
     "html": _Writer(_each(html.format_html), html.OPENING, html.CLOSING),
+    "dependencies": _Writer(_each(dependencies.format_dependencies)),
+    "logic": _Writer(logic.format_logic),
+    "jigg": _Writer(jigg.format_jigg, jigg.OPENING, jigg.CLOSING),
+    "xml": _Writer(candc_xml.format_xml, candc_xml.OPENING, candc_xml.CLOSING),
+    "latex": _Writer(_each(latex.format_latex), latex.OPENING, latex.CLOSING),
     "tokens": _Writer(
         lambda analyses: (raw.format_tokens(each.sentence) for each in analyses if each.rank == 1)
     ),

@@ -22,9 +22,11 @@ _FIRST_LINES = {
     "jsonl": re.compile(r'\{\s*"[^"]*"\s*:.*\}$'),
     "brackets": re.compile(r"\(ID=\S+ \("),
     "conllu": re.compile(r"[01][-.\d]*(\t[^\t]*){4}|# ?(global\.columns|sent_id) ?="),
+    "xml": re.compile(r"(<\?.*?\?>\s*)?<candc>"),
+    "jigg": re.compile(r"(<\?.*?\?>\s*)?<root>"),
 }
 _LIKELY_CATEGORY = re.compile(r"(?i:n|np|pp|s)\b|.*[/\\]")
-_COMMENT = re.compile(r"[#%]")
+_COMMENT = re.compile(r"[#%]|<\?xml")
 _LINES_TO_RECOGNISE = 256
 
 

@@ -3,6 +3,8 @@
 from collections.abc import Mapping, Sequence
 
 from ccgctx.grammar.dictionary import without_spaces
+from ccgctx.grammar.meanings import NO_MEANING
+from ccgctx.text.analysis import Analysis
 from ccgctx.text.sentence import BLANK, Sentence
 
 # What a tool writes where it has no tag.
@@ -22,3 +24,15 @@ def parts_of_speech(sentence: Sentence) -> Sequence[str]:
     if tags is None:
         return sentence.column("pos")
     return [without_spaces(tag).replace("|", "+") or BLANK for tag in tags]
+
+
+def lemmas(analysis: Analysis) -> list[str]:
+    """The input's, or else the dictionary's, or else the word in lower case."""
+    sentence = analysis.sentence
+    meanings = analysis.meanings.words if analysis.meanings else [NO_MEANING] * len(sentence.words)
+    return [
+        meaning.lemma or word.lower() if lemma in (BLANK, "") else lemma
+        for word, lemma, meaning in zip(
+            sentence.words, sentence.column("lemma"), meanings, strict=True
+        )
+    ]

@@ -8,7 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_DICTIONARY_CATEGORIES, MAX_DICTIONARY_ENTRIES
-from ccgctx.grammar.category import Category, parse_category
+from ccgctx.grammar.category import Category, parse_category, unifies
+from ccgctx.grammar.derivation import Derivation
+from ccgctx.grammar.meanings import NO_MEANING, Meaning
 
 BRACKET_NAMES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"}
 
@@ -47,6 +49,8 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         self._categories: set[Category] = set()
         self._by_loose_key: dict[str, str] | None = None
         self.entry_count = 0
+        self.meanings: dict[tuple[str, Category], Meaning] = {}
+        """Of the entries that have semantics, a lemma or co-indexation of their own."""
         self.update(entries or {})
 
     @classmethod
@@ -60,9 +64,14 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         for word, listed in entries.items():
             for category in [listed] if isinstance(listed, str | Category) else listed:
                 self.add(word, category, listed[category] if isinstance(listed, Mapping) else 0)
+        if isinstance(entries, Dictionary):
+            for (word, category), meaning in entries.meanings.items():
+                self.add(word, category, meaning=meaning)
 
-    def add(self, word: str, category: Category | str, count: float = 0) -> None:
-        """Add an entry; the counts of a repeated one are summed."""
+    def add(
+        self, word: str, category: Category | str, count: float = 0, meaning: Meaning = NO_MEANING
+    ) -> None:
+        """Add an entry. A repeated one has its counts summed, and keeps its first meaning."""
         if isinstance(category, str):
             category = parse_category(category)
         if not word or word.isspace():
@@ -72,6 +81,13 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         listed = self._entries.setdefault(word_key(word), {})
         self.entry_count += category not in listed
         listed[category] = listed.get(category, 0) + count
+        if meaning != NO_MEANING:
+            known = self.meanings.get((word_key(word), category), NO_MEANING)
+            self.meanings[word_key(word), category] = Meaning(
+                known.semantics or meaning.semantics,
+                known.lemma or meaning.lemma,
+                known.indices or meaning.indices,
+            )
         self._categories.add(category)
         self._by_loose_key = None
         if self.entry_count > MAX_DICTIONARY_ENTRIES:
@@ -102,6 +118,23 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         found = None if key.isalnum() else self.find(key)
         same = found and found.translate(STRAIGHT_QUOTES) == key.translate(STRAIGHT_QUOTES)
         return found if found and same else key
+
+    def meanings_in(self, derivation: Derivation) -> tuple[Meaning, ...]:
+        """What the entries say of each word, given the category that it has there."""
+        return tuple([self._meaning(leaf.word, leaf.category) for leaf in derivation.leaves()])
+
+    def _meaning(self, word: str, category: Category) -> Meaning:
+        # `Every` may be listed without a meaning beside `every`, which has one.
+        for spelling in (found := self.find(word), found and found.lower()):
+            listed = self._entries.get(spelling or "", ())
+            entry = category if category in listed else None
+            entry = entry or next((other for other in listed if unifies(other, category)), None)
+            if spelling and entry and (meaning := self.meanings.get((spelling, entry))):
+                break
+        else:
+            meaning = NO_MEANING
+        is_respelled = found and found != word and not (meaning.lemma or meaning.semantics)
+        return meaning._replace(lemma=found or "") if is_respelled else meaning
 
     def __getitem__(self, word: str) -> Mapping[Category, float]:
         return self._entries[word_key(word)]

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field, replace
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.drawing import html
 from ccgctx.grammar.drawing.text import visible
+from ccgctx.grammar.meanings import Meanings
 from ccgctx.text.sentence import Fallback, Sentence
 
 __all__ = ["Analysis", "Annotated", "Fallback", "annotated_sentence"]
@@ -33,6 +34,8 @@ class Analysis:
     """Place in the sentence's n-best list."""
     unlisted: tuple[int, ...]
     """The words, counted from 1, that took a category which their dictionary entry lacks."""
+    meanings: Meanings | None = field(compare=False, repr=False)
+    """Any co-indexation and semantics that its words and unary rules were given."""
 
     def __init__(
         self,
@@ -42,6 +45,7 @@ class Analysis:
         fallback: Fallback | None = None,
         rank: int = 1,
         unlisted: Iterable[int] = (),
+        meanings: Meanings | None = None,
     ) -> None:
         """In place of a sentence, its name will do."""
         if isinstance(sentence, str):
@@ -54,12 +58,14 @@ class Analysis:
         assign(self, "fallback", fallback)
         assign(self, "rank", rank)
         assign(self, "unlisted", tuple(unlisted))
+        assign(self, "meanings", meanings)
 
     @classmethod
     def of(cls, read: Sentence) -> Analysis:
         """The analysis that a sentence was read with."""
         assert read.derivation is not None
-        return cls(read.derivation, read, read.score, read.fallback, read.rank, read.unlisted)
+        remarks = read.score, read.fallback, read.rank, read.unlisted, read.meanings
+        return cls(read.derivation, read, *remarks)
 
     @property
     def caption(self) -> str:
@@ -110,4 +116,5 @@ def annotated_sentence(source: Annotated) -> Sentence:
         fallback=source.fallback,
         rank=source.rank,
         unlisted=source.unlisted,
+        meanings=source.meanings,
     )

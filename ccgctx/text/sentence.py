@@ -8,6 +8,7 @@ from typing import Literal
 
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Derivation
+from ccgctx.grammar.meanings import Meanings
 
 Fallback = Literal["deletion", "fragments", "incomplete"]
 """`incomplete` is a true derivation whose root still seeks something to its right."""
@@ -33,6 +34,8 @@ class Sentence:
     spans: Sequence[tuple[int, int]] = ()
     """Brackets that no constituent may cross: (start, end), from 0 and without the end."""
     derivation: Derivation | None = field(default=None, repr=False)
+    meanings: Meanings | None = field(default=None, compare=False, repr=False)
+    """Any co-indexation and semantics that came with the derivation."""
 
     text: str = field(default="", repr=False)
     """The sentence before it was split into words, if that is known."""

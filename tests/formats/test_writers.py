@@ -7,7 +7,7 @@ from format_samples import OWLS, OWLS_AUTO, leaf, node, written
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_DERIVATION_DEPTH
 from ccgctx.formats import OUTPUT_FORMATS, write_analyses
-from ccgctx.grammar.drawing.html import _arc_levels
+from ccgctx.grammar.drawing.html import _levels
 from ccgctx.text.analysis import Analysis
 
 ANALYSIS = Analysis(OWLS, "7", -3.5)
@@ -86,7 +86,8 @@ def test_prolog():
 
 
 def test_an_arc_clears_those_under_it():
-    assert _arc_levels([4, 3, 4, 0, 4]) == [2, 1, 1, 0, 1]
+    assert _levels([(4, 1), (3, 2), (4, 3), (4, 4), (4, 5)]) == [2, 1, 1, 0, 1]
+    assert _levels([(1, 3), (2, 4)]) == [1, 2]
 
 
 @pytest.mark.parametrize("format", OUTPUT_FORMATS)
@@ -94,6 +95,10 @@ class TestEveryFormat:
     def test_flags_fallbacks_and_names_the_line(self, format):
         if format == "tokens":
             assert written([ANALYSIS, replace(ANALYSIS, rank=2)], format) == "Owls hunt mice .\n"
+            return
+        if format == "logic":
+            with pytest.warns(UserWarning, match="sentence 9876: no complete parse"):
+                written([Analysis(OWLS, "9876", -54.25, "fragments")], format)
             return
         text = written([Analysis(OWLS, "9876", -54.25, "fragments")], format)
         assert all(part in text for part in ("9876", "-54.25", "fragments"))
@@ -118,7 +123,7 @@ class TestEveryFormat:
 
 def test_an_unknown_format_lists_the_known_ones():
     with pytest.raises(InputError, match="text, auto, conllu"):
-        written([], "xml")
+        written([], "pdf")
 
 
 def test_nltk_tree_and_graph():

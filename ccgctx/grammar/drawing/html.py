@@ -1,8 +1,10 @@
-"""A derivation and its heads drawn in HTML and SVG, without scripts."""
+"""A derivation and its dependencies drawn in HTML and SVG, without scripts."""
 
 from collections.abc import Sequence
 from html import escape
+from typing import NamedTuple
 
+from ccgctx.grammar.drawing.grid import cells
 from ccgctx.grammar.drawing.text import display_width, visible
 from ccgctx.grammar.drawing.tree import Tree
 
@@ -22,6 +24,9 @@ STYLE = """<style>
 .ccg svg { display: block; max-width: none; font: 14px monospace; fill: currentColor; }
 .ccg text { text-anchor: middle; }
 .ccg path { fill: none; stroke: #3b82f6; stroke-width: 1.3; }
+.ccg path.slot { stroke: #059669; }
+.ccg path.far { stroke: #d97706; stroke-dasharray: 4 2; }
+.ccg tspan { font-size: 10px; paint-order: stroke; stroke: Canvas; stroke-width: 4px; }
 @media print { .ccg { break-inside: avoid; } }
 </style>"""
 
@@ -30,7 +35,18 @@ _WORD_GAP_PIXELS = 22
 _LEVEL_PIXELS = 13
 
 
-def draw_section(derivation: Tree, title: str = "", is_fallback: bool = False) -> str:
+class Link(NamedTuple):
+    """A predicate-argument dependency. Words count from 1."""
+
+    functor: int
+    argument: int
+    slot: int
+    is_long_range: bool
+
+
+def draw_section(
+    derivation: Tree, title: str = "", is_fallback: bool = False, links: Sequence[Link] = ()
+) -> str:
     words, _, heads = derivation.columns()
     words = [visible(word) for word in words]
     return (
@@ -38,72 +54,72 @@ def draw_section(derivation: Tree, title: str = "", is_fallback: bool = False) -
         f"{f'<h2>{escape(title)}</h2>' if title else ''}"
         f'<p dir="auto">{escape(" ".join(words))}</p>\n'
         f'<div class="scroll">{_proof(derivation, words)}</div>\n'
-        f'<div class="scroll">{_arcs(words, heads)}</div></section>\n'
+        f'<div class="scroll">{_arcs(words, heads, links)}</div></section>\n'
     )
 
 
 def _proof(derivation: Tree, words: Sequence[str]) -> str:
     """A flat grid: browsers cut off deeply nested elements."""
-    cells = [
+    boxes = [
         f'<b style="grid-area:1/{column}">{escape(word)}</b>'
         for column, word in enumerate(words, 1)
     ]
-    end = 1
-    spans: list[tuple[int, int]] = []  # the first column and the row of each finished subtree
-    for node in derivation.nodes():
-        if node.children:
-            below = spans[-len(node.children) :]
-            spans[-len(node.children) :] = [(below[0][0], 1 + max(row for _, row in below))]
-        else:
-            spans.append((end, 2))
-            end += 1
-        start, row = spans[-1]
+    for node, row, start, end in cells(derivation):
         rule = f"<i>{escape(node.built_by.symbol)}</i>" if node.children else ""
-        cells.append(
-            f'<div style="grid-area:{row}/{start}/auto/{end}">'
+        boxes.append(
+            f'<div style="grid-area:{row + 2}/{start + 1}/auto/{end + 1}">'
             f"<span>{escape(node.category.text)}</span>{rule}</div>"
         )
-    return f'<div class="proof">{"".join(cells)}</div>'
+    return f'<div class="proof">{"".join(boxes)}</div>'
 
 
-def _arcs(words: Sequence[str], heads: Sequence[int]) -> str:
-    centres, width = [], 0
+def _arcs(words: Sequence[str], heads: Sequence[int], links: Sequence[Link]) -> str:
+    """Heads above the words, and links below them."""
+    centres, width = [0], 0
     for word in words:
         pixels = round(display_width(word) * _CHARACTER_PIXELS) + _WORD_GAP_PIXELS
         centres.append(width + pixels // 2)
         width += pixels
-    levels = _arc_levels(heads)
+    levels = _levels([(head or word, word) for word, head in enumerate(heads, 1)])
     base = (max(levels) + 1) * _LEVEL_PIXELS + 4
     shapes = []
-    for word, centre, head, level in zip(words, centres, heads, levels, strict=True):
-        if head:
-            side = 1 if centre > centres[head - 1] else -1
-            top = base - level * _LEVEL_PIXELS
-            path = (
-                f"M{centres[head - 1] + 6 * side} {base}V{top + 6}q0 -6 {6 * side} -6"
-                f"H{centre - 6 * side}q{6 * side} 0 {6 * side} 6V{base}"
-            )
-        else:
-            path = f"M{centre} 2V{base}"
+    for word, centre, head, level in zip(words, centres[1:], heads, levels, strict=True):
+        path = _arc(centres[head], centre, base, -level) if head else f"M{centre} 2V{base}"
         shapes.append(
             f'<path d="{path}m-3 -5l3 5l3 -5"/>'
             f'<text x="{centre}" y="{base + 17}">{escape(word)}</text>'
         )
+    base += 24
+    levels = _levels([link[:2] for link in links])
+    labels = []
+    for link, level in zip(links, levels, strict=True):
+        start, end = centres[link.functor], centres[link.argument]
+        path = _arc(start, end, base, level)
+        shapes.append(f'<path class="slot{" far" * link.is_long_range}" d="{path}m-3 5l3 -5l3 5"/>')
+        x, y = start + (20 if end > start else -20), base + level * _LEVEL_PIXELS + 3
+        labels.append(f'<tspan x="{x}" y="{y}">{link.slot}</tspan>')
+    height = base + max(levels, default=0) * _LEVEL_PIXELS + 6
     return (
-        f'<svg width="{width}" height="{base + 24}" role="img" aria-label="Dependency arcs">'
-        f"{''.join(shapes)}</svg>"
+        f'<svg width="{width}" height="{height}" role="img" aria-label="Dependency arcs">'
+        f"{''.join(shapes)}<text>{''.join(labels)}</text></svg>"
     )
 
 
-def _arc_levels(heads: Sequence[int]) -> list[int]:
-    """How high the arc to each word must be to clear the arcs under it, none of which cross."""
-    levels = [0] * len(heads)
-    arcs = [(max(word, head), -min(word, head), word) for word, head in enumerate(heads, 1) if head]
-    outermost: list[tuple[int, int]] = []  # the left end and the level of arcs not yet covered
-    for _, minus_left, word in sorted(arcs):
-        level = 1
-        while outermost and outermost[-1][0] >= -minus_left:
-            level = max(level, outermost.pop()[1] + 1)
-        outermost.append((-minus_left, level))
-        levels[word - 1] = level
+def _arc(start: int, end: int, base: int, level: int) -> str:
+    """A path with rounded corners; a negative level is above the base."""
+    across, down = 6 if end > start else -6, 6 if level > 0 else -6
+    return (
+        f"M{start + across} {base}V{base + level * _LEVEL_PIXELS - down}q0 {down} {across} {down}"
+        f"H{end - across}q{across} 0 {across} {-down}V{base}"
+    )
+
+
+def _levels(arcs: Sequence[tuple[int, int]]) -> list[int]:
+    """How far from the words each arc must run to clear the shorter ones that it overlaps."""
+    levels = [0] * len(arcs)
+    taken = [0] * max(map(max, arcs), default=0)  # between each word and the next
+    for index in sorted(range(len(arcs)), key=lambda index: abs(arcs[index][0] - arcs[index][1])):
+        left, right = sorted(arcs[index])
+        levels[index] = 1 + max(taken[left:right], default=-1)
+        taken[left:right] = [levels[index]] * (right - left)
     return levels

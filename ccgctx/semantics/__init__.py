@@ -1,0 +1,1 @@
+"""What derivations mean: predicate-argument dependencies and logical forms."""

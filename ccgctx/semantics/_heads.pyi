@@ -1,0 +1,9 @@
+from collections.abc import Sequence
+
+from ccgctx.grammar.category import Category
+from ccgctx.grammar.derivation import Derivation
+from ccgctx.semantics.coindexation import Indices
+
+def fill_slots(
+    derivation: Derivation, indices: Sequence[Indices | None] | None
+) -> list[tuple[int, Category, int, int, bool]]: ...
