@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ccgctx import Dictionary, InputError, parse_category
+from ccgctx.grammar import closure
 from ccgctx.grammar.category import CONJ, NP, Functor, N, unifies
 from ccgctx.grammar.closure import derive
 from ccgctx.grammar.combinability import combinability
@@ -87,10 +88,21 @@ def test_closure_matches_trying_every_pair(tags):
     assert derive(tags, PAPER) == close(base, base)[1]
 
 
-def test_composition_keeps_the_categories_finite():
-    tags = map(parse_category, ["(A/B)/A", "A/C", "B/(A/D)", "C/D", "A"])
+def test_composition_of_degree_two_stops_two_arguments_past_the_dictionary():
+    tags = map(parse_category, ["(A/A)/A", "A"])
     built = {str(instance[0]) for instance in derive(tags, EVERYTHING)}
-    assert built == {"A", "A/B", "A/D", "B"}
+    assert built == {"A", "A/A", "(A/A)/A", "((A/A)/A)/A", "(((A/A)/A)/A)/A"}
+
+
+def test_the_budget_goes_first_to_what_a_word_seeks(monkeypatch):
+    tags = [parse_category(text) for text in ["A/B", "B/C", "C/D", "E/(B/D)"]]
+
+    def composed(budget):
+        monkeypatch.setattr(closure, "composition_budget", lambda _: budget)
+        return {str(parent) for parent, *_ in derive(tags, EVERYTHING)} - {"E"}
+
+    assert composed(1) == {"B/D"}
+    assert composed(100) == {"B/D", "A/C", "A/D"}
 
 
 def test_unary_chains_never_cycle():

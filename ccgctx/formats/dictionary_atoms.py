@@ -20,7 +20,7 @@ def check_atoms(sightings: Sightings, categories: list[Category]) -> None:
     inside = {atom.name for each in categories if each.depth for atom in atoms[each]}
     yielded = {atoms[each][0].name for each in categories if not each.is_modifier}
     taken = {atom.name for each in categories for atom in atoms[each][1:]}
-    sound = {"S", "NP", "N", "PP"} | (yielded & taken)
+    sound = {"S", "NP", "N", "PP", "VAR"} | (yielded & taken)
     used = (atom.feature for each in categories for atom in atoms[each])
     features = set(filter(_CCGBANK_FEATURE.fullmatch, used))
     doubts: dict[str, tuple[str, int]] = {}

@@ -57,9 +57,7 @@ def _category(text: str, atoms: set[str], families: dict[str, Category], lines: 
             if name[2]:
                 warn(f"{name[0]} is read as {name[1]}, as NLTK reads it", lines.name, lines.number)
             return f"({family})" if family.depth else family.text
-        if name[1] == "var":
-            raise InputError(r"'var' is supported only in a coordinator, var\.,var/.,var")
-        if atoms and name[1] not in atoms:
+        if atoms and name[1] not in atoms and name[1] != "var":
             raise InputError(f"'{name[1]}' is neither a family nor an atom listed after ':-'")
         return name[0]
 

@@ -6,7 +6,16 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property
 
-from ccgctx.grammar.category import BACKWARD, CONJ, FORWARD, Category, Functor, unifies
+from ccgctx.grammar.category import (
+    BACKWARD,
+    CONJ,
+    FORWARD,
+    Category,
+    Functor,
+    unifies,
+    without_idle_variables,
+)
+from ccgctx.grammar.unification import bind_variables, merged
 
 
 class Combinator(Enum):
@@ -80,24 +89,62 @@ class Rule:
                 return left
         return None
 
+    def offer(self, other: Category) -> Category | None:
+        """What `other` offers the functor: itself, less the arguments that the rule passes on."""
+        peeled = peel(other, self.degree)
+        if peeled is None:
+            return None
+        core, layers = peeled
+        is_crossed = bool(layers) and layers[-1].slash != self.direction
+        return core if is_crossed == self.is_crossed else None
+
     def _compose(self, functor: Category, other: Category, pass_features: bool) -> Category | None:
         if not isinstance(functor, Functor) or functor.slash != self.direction:
             return None
-        peeled = peel(other, self.degree)
-        if peeled is None or not unifies(functor.argument, peeled[0]):
+        core = self.offer(other)
+        if core is None:
             return None
-        core, layers = peeled
-        if layers and self.is_crossed == (layers[-1].slash == self.direction):
+        if not (functor.has_variables or other.has_variables):
+            if not unifies(functor.argument, core):
+                return None
+            return _parent(functor, other, self.degree, pass_features)
+        bound = bind_variables(functor, functor.argument, other, core)
+        if bound is None:
             return None
-        result = functor.result
-        if pass_features and result is result.bare:
-            if result is functor.argument:
-                result = core
-            elif functor.is_type_raised and isinstance(core, Functor):
-                result = core.result
-        for layer in reversed(layers):
-            result = Functor(result, layer.slash, layer.argument)
-        return result
+        assert isinstance(bound[0], Functor)
+        return without_idle_variables(_parent(bound[0], bound[1], self.degree, pass_features))
+
+
+def _parent(functor: Functor, other: Category, degree: int, pass_features: bool) -> Category:
+    """The functor's result, seeking the `degree` outermost arguments of `other`."""
+    if degree == 0:
+        return _result_given(functor, other) if pass_features else functor.result
+    assert isinstance(other, Functor)
+    argument = other.argument
+    if degree == 1 and pass_features:
+        argument = _argument_given(other, functor.argument)
+    return Functor(_parent(functor, other.result, degree - 1, pass_features), other.slash, argument)
+
+
+def _result_given(functor: Functor, argument: Category) -> Category:
+    """A modifier or a type-raised category hands its argument's features on to its result."""
+    result, sought = functor.result, functor.argument
+    if result is sought:
+        return merged(result, argument)
+    if isinstance(sought, Functor) and sought.result is result and functor.is_type_raised:
+        assert isinstance(argument, Functor)
+        return merged(result, argument.result)
+    return result
+
+
+def _argument_given(functor: Functor, result: Category) -> Category:
+    """The reverse: what is asked of such a category's result is asked of its argument."""
+    sought = functor.argument
+    if sought is functor.result:
+        return merged(sought, result)
+    if isinstance(sought, Functor) and sought.result is functor.result and functor.is_type_raised:
+        return Functor(merged(sought.result, result), sought.slash, sought.argument)
+    return sought
 
 
 _LABELS = {

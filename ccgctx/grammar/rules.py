@@ -7,16 +7,28 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ccgctx._util.errors import InputError
-from ccgctx._util.files import StrPath, read_lines
-from ccgctx.grammar.category import FORWARD, Category, parse_category, unifies
+from ccgctx._util.files import StrPath, is_standard, read_lines
+from ccgctx.grammar.category import (
+    FORWARD,
+    Atom,
+    Category,
+    Functor,
+    parse_category,
+    parse_unary_rule,
+    unifies,
+    without_idle_variables,
+)
 from ccgctx.grammar.combinators import (
     COORDINATION,
     LEFT_PUNCTUATION,
     MERGE,
     RIGHT_PUNCTUATION,
+    Combinator,
     Rule,
     functor_rules,
 )
+from ccgctx.grammar.heads import explain_unary
+from ccgctx.grammar.unification import apply_pattern, merged
 
 
 def _line(rule: Rule) -> str:
@@ -36,6 +48,7 @@ _BINARY_LINES: dict[str, tuple[Rule, ...]] = {
 }
 _PASS_FEATURES, _UNIFY_UNARY = "pass-features", "unify-unary"
 _LINES = (*_BINARY_LINES, _PASS_FEATURES, _UNIFY_UNARY)
+_NUMERAL = parse_category("N[num]")  # CCGbank makes a plain NP of it
 _BUNDLED = Path(__file__).parent / "rule_sets"
 
 
@@ -54,9 +67,9 @@ class RuleSet:
         """A bundled set by name, or a file."""
         bundled = {path.stem: path for path in _BUNDLED.glob("*.rules")}
         path = bundled.get(str(name_or_path), Path(name_or_path))
-        if not path.is_file():
+        if not (is_standard(name_or_path) or path.exists()):
             raise InputError(f"neither a file nor a rule set ({', '.join(sorted(bundled))})", path)
-        lines = read_lines(path, "utf-8" if path.parent == _BUNDLED else encoding)
+        lines = read_lines(path) if path.parent == _BUNDLED else read_lines(name_or_path, encoding)
         rules = cls.from_lines((line for _, line in lines), path)
         if not rules.lines():
             raise InputError("this file has no rules", path)
@@ -72,7 +85,7 @@ class RuleSet:
             child, arrow, parent = rule.partition("->")
             try:
                 if arrow:
-                    unary[parse_category(child), parse_category(parent)] = None
+                    unary[parse_unary_rule(child, parent)] = None
                 elif rule in _LINES:
                     names.add(rule)
                 elif rule:
@@ -92,11 +105,18 @@ class RuleSet:
             names.append(_UNIFY_UNARY)
         return sorted(names) + [f"{child} -> {parent}" for child, parent in self.unary]
 
-    def unary_parents(self, child: Category) -> Iterator[Category]:
-        for pattern, parent in self.unary:
-            matches = unifies(pattern, child) if self.unify_unary else pattern is child
-            if matches and parent is not child:
-                yield parent
+    def unary_steps(self, child: Category) -> Iterator[tuple[int, Category]]:
+        """The place of each unary rule that takes `child`, with the parent that it gives."""
+        for place, (pattern, written) in enumerate(self.unary):
+            if pattern is child or self.unify_unary or pattern.has_variables:
+                parent = apply_pattern(pattern, child, written)
+                if parent and self.pass_features:
+                    parent = _with_features_of(child, pattern, parent)
+                if parent and parent is not child:
+                    yield place, parent
+
+    def unary_parents(self, child: Category) -> list[Category]:
+        return [parent for _, parent in self.unary_steps(child)]
 
     def binary_steps(self, left: Category, right: Category) -> Iterator[tuple[Rule, Category]]:
         """Each rule that joins the two, with the parent that it gives."""
@@ -109,3 +129,17 @@ class RuleSet:
         if len(children) == 1:
             return any(unifies(parent, built) for built in self.unary_parents(*children))
         return any(unifies(parent, built) for _, built in self.binary_steps(*children))
+
+
+def _with_features_of(child: Category, pattern: Category, parent: Category) -> Category:
+    r"""Agreement survives `N -> NP` and type-raising: `NP[sg]` becomes `S/(S\NP[sg])`."""
+    if isinstance(parent, Atom) and isinstance(child, Atom):
+        is_plain = parent is parent.bare and pattern is pattern.bare and child is not _NUMERAL
+        return parent.with_features(child.features) if is_plain else parent
+    if explain_unary(parent, child).combinator is Combinator.TYPE_RAISING:
+        assert isinstance(parent, Functor)
+        sought = parent.argument
+        assert isinstance(sought, Functor)
+        sought = Functor(sought.result, sought.slash, merged(sought.argument, child))
+        return without_idle_variables(Functor(parent.result, parent.slash, sought))
+    return parent

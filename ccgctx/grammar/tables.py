@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.archive import require
-from ccgctx.grammar.category import Category, unifies
+from ccgctx.grammar.category import Category
 from ccgctx.grammar.closure import Instance, derive
 from ccgctx.grammar.heads import explain
 from ccgctx.grammar.rules import RuleSet
@@ -54,8 +54,8 @@ class Tables:
         def precedence(rule: tuple[int, ...]) -> tuple[int, int]:
             """The rule set's own order, then the gold trees' commonest."""
             parent, child = (categories[part] for part in rule)
-            for place, (pattern, built) in enumerate(rules.unary):
-                if built is parent and unifies(pattern, child):
+            for place, built in rules.unary_steps(child):
+                if built is parent:
                     return 0, place
             return 1, -attested[parent, child]
 

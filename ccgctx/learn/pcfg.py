@@ -32,7 +32,7 @@ class RulePrior:
         concentration, type_mean = RULE_CONCENTRATION, [1 / 3, 1 / 3, 1 / 3]
         self._costs = np.zeros(len(log_mean))
         if per_parent:
-            self._costs[_shifts_heads(tables)] = COMPOSITION_COST
+            self._costs = COMPOSITION_COST * _head_shifts(tables)
             concentration, type_mean = PER_PARENT_CONCENTRATION, PER_PARENT_TYPES
             log_mean = log_mean / 2  # flatter, since the dictionary vouches for its categories
             log_totals = np.full(size * _TYPES, -np.inf)
@@ -60,14 +60,26 @@ class RulePrior:
         return sums.astype(np.float64)
 
 
-def _shifts_heads(tables: Tables) -> list[int]:
-    """The compositions whose functor is the head, and so takes on the other's dependents."""
-    shifting = []
+def _head_shifts(tables: Tables) -> NDArray[np.float64]:
+    """How many times each production pays for composing, which can give a word the wrong head.
+
+    Once if the functor is the head, and so takes on the other's dependents. Twice if bracketing
+    to the other side nearly always does the same work with the right heads: if a modifier ends up
+    as the head, if the result only looks like a modifier, or if the functor is itself composed.
+    """
+    listed = tables.categories[: tables.tag_count]
+    shapes = {result for tag in listed for result in tag.bare.results()}
+    shifts = np.zeros(len(tables.productions))
     for index, production in enumerate(tables.productions[tables.arity == 2].tolist()):
-        rule, head = explain(*(tables.categories[part] for part in production))
-        if rule.combinator is Combinator.COMPOSITION and head == rule.functor_side:
-            shifting.append(index)
-    return shifting
+        parent, *children = (tables.categories[part] for part in production)
+        rule, head = explain(parent, *children)
+        if rule.combinator is not Combinator.COMPOSITION:
+            continue
+        if parent.is_modifier or children[head].is_modifier:
+            shifts[index] = 1 if rule.is_crossed else 2  # crossed, as in "does n't"
+        elif head == rule.functor_side:
+            shifts[index] = 1 if children[head].bare in shapes else 2
+    return shifts
 
 
 def without_dead_rules(tables: Tables, weights: Weights, least: float) -> Weights:

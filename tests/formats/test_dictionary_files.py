@@ -167,7 +167,6 @@ def test_another_encoding(save):
         ("a NP/N\nhot dog N\n", "line 2: 'dog' looks like .* more of the word"),
         ("word category\nNEW YORK NP\n", "line 2: 'YORK' looks like .* more of the word"),
         (":- S, NP\nowl => Noun\n", "line 2: 'Noun' is neither a family nor an atom"),
-        (":- S, NP\nvery => var/var\n", "line 2: 'var' is supported only"),
         ("\n", "no entries"),
     ],
 )
