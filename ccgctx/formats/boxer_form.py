@@ -177,7 +177,7 @@ def _inner_links(category: Category) -> tuple[Link, ...]:
 
 
 def _is_open(atom: Atom) -> bool:
-    return not atom.feature
+    return all(feature.is_variable for feature in atom.features)
 
 
 @lru_cache(maxsize=65_536)
@@ -192,8 +192,5 @@ def _clause_places(category: Category) -> tuple[int, ...]:
 
 @lru_cache(maxsize=65_536)
 def _with_atoms(category: Category, atoms: tuple[Atom, ...]) -> Category:
-    if not isinstance(category, Functor):
-        return atoms[0]
-    cut = category.result.size
-    result = _with_atoms(category.result, atoms[:cut])
-    return Functor(result, category.slash, _with_atoms(category.argument, atoms[cut:]))
+    remaining = iter(atoms)
+    return category.map_atoms(lambda _: next(remaining))

@@ -17,6 +17,10 @@ CASES = {
         node("S[q]/NP", node(r"S/(S\NP)", leaf("NP", "we")), leaf(r"(S[q]\NP)/NP", "see")),
         r"tr(s:q/(s:q\np),",
     ),
+    "and a variable": (
+        node("S[q]/NP", leaf("(S[X]/NP)/S[X]", "so"), leaf("S[q]", "what")),
+        "t((s:q/np)/s:q, 'so'",
+    ),
     "a degree": (
         node("(S/NP)/PP", leaf("S/S", "so"), leaf("(S/NP)/PP", "put")),
         "gfc((s/np)/pp, 2,",
