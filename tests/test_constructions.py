@@ -165,9 +165,13 @@ def test_no_rule_lets_agreement_slip():
     assert derivable(AGREEING, [], [*wrong, "the songs which she like end"]) == []
 
 
+def test_a_gap_is_carried_up_without_moving_a_head(tmp_path):
+    parser = trained(ENGLISH, [], ["we like a song", "they can sing a song"] * 20, tmp_path)
+    tree = parser.parse("we like a song which Mary may try to sing").derivation
+    assert tree.heads() == [2, 0, 2, 3, 4, 7, 5, 10, 10, 7]
+
+
 def test_composition_is_not_used_where_application_does(tmp_path):
-    parser = trained(
-        ENGLISH, [], ["they can read the old book", "we think John may leave"], tmp_path
-    )
+    parser = trained(ENGLISH, [], ENGLISH_SENTENCES, tmp_path)
     tree = parser.parse("they think Mary can read the old new book").derivation
     assert tree.heads() == [2, 0, 4, 2, 4, 5, 9, 9, 6]

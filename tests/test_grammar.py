@@ -7,12 +7,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ccgctx import Dictionary, InputError, parse_category
+from ccgctx import Derivation, Dictionary, InputError, parse_category
 from ccgctx.grammar import closure
 from ccgctx.grammar.category import CONJ, NP, Functor, N, unifies
 from ccgctx.grammar.closure import derive
 from ccgctx.grammar.combinability import combinability
 from ccgctx.grammar.combinators import COORDINATION
+from ccgctx.grammar.normal_form import normal_form
 from ccgctx.grammar.rules import COMBINATORS, RuleSet
 from ccgctx.grammar.tables import Tables
 from ccgctx.learn.category_prior import log_category_prior
@@ -103,6 +104,20 @@ def test_the_budget_goes_first_to_what_a_word_seeks(monkeypatch):
 
     assert composed(1) == {"B/D"}
     assert composed(100) == {"B/D", "A/C", "A/D"}
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_needless_composition_is_rebracketed(step):
+    def node(category, *children):
+        text = category if step == 1 else category.replace("/", "\\")
+        return Derivation(parse_category(text), children[::step])
+
+    first, second, third, last = map(node, ["A/B", "B/C", "C/D", "D"])
+    composed = node("A", node("A/D", node("A/C", first, second), third), last)
+    tables = Tables.build(composed.supertags(), EVERYTHING)
+    applied = node("A", first, node("B", second, node("C", third, last)))
+    assert normal_form(composed, tables) == applied
+    assert normal_form(applied, tables) is applied
 
 
 def test_unary_chains_never_cycle():

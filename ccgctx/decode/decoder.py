@@ -21,6 +21,7 @@ from ccgctx.decode.scores import log_weights
 from ccgctx.decode.viterbi import ViterbiSearch
 from ccgctx.grammar.category import Category, parse_category, unifies
 from ccgctx.grammar.derivation import Derivation
+from ccgctx.grammar.normal_form import normal_form
 from ccgctx.grammar.roots import seeks_right
 from ccgctx.model.trained import Model
 from ccgctx.text.analysis import Analysis
@@ -103,6 +104,12 @@ class Decoder:
             scores = self._scores(trees, batch.take(parsed))
             for index, place in enumerate(parsed.tolist()):
                 tree = decode(trees.tables, trees.productions(index), sentences[place].words)
+                # The user's brackets may ask for a composition that is otherwise needless.
+                if self.model.settings.decoder == "consensus" and not sentences[place].spans:
+                    tree, chosen = normal_form(tree, trees.tables), tree
+                    if tree is not chosen:
+                        encoded = Trees.encode(trees.tables, [tree])
+                        [scores[index]] = self._scores(encoded, batch.take(np.array([place])))
                 found[place] = self._analysis(tree, sentences[place], scores[index])
             if not len(waiting):
                 return found

@@ -101,7 +101,9 @@ class Tables:
 
     @cached_property
     def production_number(self) -> dict[tuple[int, ...], int]:
-        return {tuple(rule): index for index, rule in enumerate(self.productions.tolist())}
+        # An old model may hold one category twice, as `NP[sg,fem]` and `NP[fem,sg]`.
+        numbers = np.array([*map(self.number.get, self.categories), NO_CHILD])
+        return {tuple(rule): index for index, rule in enumerate(numbers[self.productions].tolist())}
 
     @cached_property
     def parents_and_arities(self) -> list[tuple[Category, int]]:
@@ -132,9 +134,10 @@ def _children_first(unary: list[tuple[int, ...]]) -> list[tuple[int, int]]:
     """Order (parent, child) rules for one bottom-up pass, less any that closes a cycle."""
     children: defaultdict[int, list[int]] = defaultdict(list)
     for parent, child in unary:
-        below = frontier = {child}
-        while frontier := {lower for upper in frontier for lower in children[upper]} - below:
-            below = below | frontier
+        below, frontier = set[int](), {child}
+        while frontier:
+            below |= frontier
+            frontier = {lower for upper in frontier for lower in children[upper]} - below
         if parent not in below:
             children[parent].append(child)
     order = TopologicalSorter(children).static_order()
