@@ -24,6 +24,7 @@ _COMMANDS = {
     "dictionary": "treebanks",
     "train": "train",
     "parse": "parse",
+    "supertag": "parse",
     "evaluate": "evaluate",
     "score": "evaluate",
     "inspect": "inspect",

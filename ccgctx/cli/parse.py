@@ -1,7 +1,8 @@
-"""`parse`."""
+"""`parse` and `supertag`."""
 
 import sys
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import chain
 
 import click
@@ -11,6 +12,7 @@ from ccgctx._util.files import is_standard
 from ccgctx._util.limits import MAX_NBEST
 from ccgctx.cli.common import encoding_option, threads_option, tokenized_option
 from ccgctx.formats import OUTPUT_FORMATS, write_analyses
+from ccgctx.formats.probabilities import format_probabilities
 from ccgctx.parser import Parser
 from ccgctx.text.inputs import check_length
 from ccgctx.text.sentence import Sentence
@@ -58,12 +60,41 @@ def parse(
 ) -> None:
     """Parse FILE, or standard input: text with a sentence a line, or any treebank."""
     parser = Parser.load(model)
+    split = None if tokenized else parser.split
+    given = read_input(file, split, encoding, brackets=brackets, format=input_format)
+    with _parsable(given) as sentences:
+        runs: Iterable[Iterable[Sentence]] = [sentences]
+        if is_standard(file) and sys.stdin.isatty():
+            # Someone is typing: answer each line without waiting for a batch to fill.
+            sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
+            runs = ([line] for line in sentences)
+        analyses = chain.from_iterable(
+            parser.parse_many(run, threads, nbest, roots=roots) for run in runs
+        )
+        write_analyses(analyses, sys.stdout, format)
+
+
+@click.command()
+@click.argument("model")
+@click.argument("file", required=False)
+@tokenized_option
+@encoding_option
+def supertag(model: str, file: str | None, tokenized: bool, encoding: str) -> None:
+    """Give each token of FILE its likely supertags, with their probabilities."""
+    parser = Parser.load(model)
+    with _parsable(read_input(file, None if tokenized else parser.split, encoding)) as sentences:
+        for sentence in sentences:
+            sys.stdout.write(format_probabilities(sentence, parser.supertags(sentence)))
+
+
+@contextmanager
+def _parsable(sentences: Iterable[Sentence]) -> Iterator[Iterator[Sentence]]:
+    """A sentence that is too long gets its error at once, and fails the command at the end."""
     refused = 0
 
-    def parsable() -> Iterator[Sentence]:
+    def fitting() -> Iterator[Sentence]:
         nonlocal refused
-        split = None if tokenized else parser.split
-        for sentence in read_input(file, split, encoding, brackets=brackets, format=input_format):
+        for sentence in sentences:
             try:
                 check_length(sentence)
             except InputError as error:
@@ -72,14 +103,6 @@ def parse(
             else:
                 yield sentence
 
-    runs: Iterable[Iterable[Sentence]] = [parsable()]
-    if is_standard(file) and sys.stdin.isatty():
-        # Someone is typing: answer each line without waiting for a batch to fill.
-        sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-        runs = ([line] for line in parsable())
-    analyses = chain.from_iterable(
-        parser.parse_many(run, threads, nbest, roots=roots) for run in runs
-    )
-    write_analyses(analyses, sys.stdout, format)
+    yield fitting()
     if refused:
         raise SystemExit(1)

@@ -19,6 +19,7 @@ from ccgctx.chart.contexts import ContextFactor
 from ccgctx.chart.counts import Counts
 from ccgctx.chart.weights import Weights
 from ccgctx.grammar.category import parse_category
+from ccgctx.grammar.meanings import meaning_from_json, meaning_to_json
 from ccgctx.grammar.tables import Tables
 from ccgctx.model.migration import MIGRATIONS
 from ccgctx.model.report import Report, SweepReport
@@ -44,6 +45,10 @@ def save_model(model: Model, path: StrPath) -> None:
         "categories": [category.text for category in model.tables.categories],
         "tag_count": model.tables.tag_count,
         "words": model.vocabulary.words,
+        "meanings": [
+            [word, category.text, meaning_to_json(meaning)]
+            for (word, category), meaning in model.vocabulary.meanings.items()
+        ],
         "word_model": model.words.constants,
         "factors": list(factors),
     }
@@ -79,7 +84,11 @@ def _checked_model(header: dict[str, Any], arrays: Arrays) -> Model:
     words, tags = header["words"], categories[: tables.tag_count]
     listed, learned = (Rows(**arrays_under(name, arrays)) for name in ("listed", "learned"))
     learned.check(len(words), len(tags))
-    vocabulary = Vocabulary(words, arrays["frequency"], listed, tags)
+    meanings = {
+        (word, parse_category(text)): meaning_from_json(fields, parse_category(text))
+        for word, text, fields in header.get("meanings", ())
+    }
+    vocabulary = Vocabulary(words, arrays["frequency"], listed, tags, meanings)
     vocabulary.check()
     stored = header["word_model"], arrays_under("words", arrays)
 

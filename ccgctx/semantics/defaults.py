@@ -177,7 +177,8 @@ class Default:
         conditions: list[Term] = []
         is_relative = False
         gapped = {slot for slot, _ in self._referent_gaps}
-        with_head = [self._head] if self._head and self._head in gapped else []
+        is_raised = self._head in gapped and is_clause(self._kind)
+        with_head = [self._head] if self._head and is_raised else []
         for slot in self._arguments + with_head:
             kind = target(slot.category)
             if slot == but:

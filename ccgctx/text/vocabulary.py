@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
@@ -14,6 +14,7 @@ from ccgctx._util.archive import require
 from ccgctx._util.sparse import Integers, Rows, locate, offsets
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import Dictionary, word_key
+from ccgctx.grammar.meanings import Meaning
 
 UNKNOWN = -1
 
@@ -61,6 +62,8 @@ class Vocabulary:
     listed: Rows
     """Each word's supertags in the dictionary, with their counts or 0."""
     tags: Sequence[Category]
+    meanings: Mapping[tuple[str, Category], Meaning] = field(default_factory=dict)
+    """As in `Dictionary`."""
 
     @classmethod
     def of(cls, dictionary: Dictionary, text: Text, tags: Sequence[Category]) -> Vocabulary:
@@ -73,7 +76,8 @@ class Vocabulary:
         ]
         words, columns, counts = zip(*entries, strict=True)
         frequency = np.bincount(text.token_word, minlength=len(text.words))
-        return cls(text.words, frequency, Rows.tally(words, columns, counts, len(text.words)), tags)
+        listed = Rows.tally(words, columns, counts, len(text.words))
+        return cls(text.words, frequency, listed, tags, dict(dictionary.meanings))
 
     def check(self) -> None:
         """Raise `ValueError` unless the vocabulary is as `of` makes it."""
@@ -105,6 +109,7 @@ class Vocabulary:
             listed.row.tolist(), listed.column.tolist(), listed.value.tolist(), strict=True
         ):
             dictionary.add(self.words[word], self.tags[tag], count)
+        dictionary.meanings.update(self.meanings)
         return dictionary
 
     def numbers(self, words: Sequence[str]) -> NDArray[np.int32]:
