@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from ccgctx.parser import Parser
     from ccgctx.semantics.dependencies import Dependency, dependencies
     from ccgctx.semantics.forms import logical_form
+    from ccgctx.semantics.inference import entails
     from ccgctx.settings import Settings
     from ccgctx.text.analysis import Analysis
     from ccgctx.text.bracketed import Bracketed
@@ -51,6 +52,7 @@ _NAMES_BY_MODULE = {
     "parser": ["Parser"],
     "semantics.dependencies": ["Dependency", "dependencies"],
     "semantics.forms": ["logical_form"],
+    "semantics.inference": ["entails"],
     "settings": ["Settings"],
     "text.analysis": ["Analysis"],
     "text.bracketed": ["Bracketed"],
@@ -86,6 +88,7 @@ __all__ = [
     "category_profile",
     "compare",
     "dependencies",
+    "entails",
     "evaluate",
     "extract_dictionary",
     "load_example",

@@ -10,6 +10,8 @@ from ccgctx._util.sparse import Rows
 from ccgctx.chart.counts import Counts
 from ccgctx.chart.factors import TreeFactor
 from ccgctx.chart.weights import Weights
+from ccgctx.grammar.derivation import Derivation
+from ccgctx.grammar.meanings import Meanings
 from ccgctx.grammar.tables import Tables
 from ccgctx.model.report import Report
 from ccgctx.settings import Settings
@@ -34,3 +36,9 @@ class Model:
     counts: Counts
     """Of an average pooled sweep."""
     report: Report
+
+    def meanings(self, derivation: Derivation) -> Meanings | None:
+        """What the dictionary and the rules say of the derivation's meaning, if anything."""
+        if not self.vocabulary.meanings:
+            return None
+        return Meanings(self.vocabulary.dictionary.meanings_in(derivation))

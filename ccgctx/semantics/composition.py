@@ -20,13 +20,14 @@ from ccgctx.semantics.expressions import (
     to_term,
 )
 from ccgctx.semantics.frames import silent_functor
-from ccgctx.semantics.phrases import closed, modified, pointwise, quantify
+from ccgctx.semantics.phrases import closed, conjoined, modified, pointwise, quantify
 from ccgctx.semantics.steps import Operation, join_of
 from ccgctx.semantics.terms import (
     TRUE,
     Connective,
     Function,
     Name,
+    Nouns,
     Quantifier,
     Sealed,
     Symbol,
@@ -52,8 +53,7 @@ def compose_form(derivation: Derivation, meanings: Meanings) -> tuple[logic.Expr
         term = derivation.fold(composer.term)
         if composer.fragments:
             term = conjunction(closed(term, derivation.category), *composer.fragments)
-        writer = Writer(composer.free_names)
-        expression = writer.write(term)
+        expression = Writer(composer.free_names, composer.has_defaults).write(term, {})
         text = str(expression)
         check_readable(text)
         return expression, text
@@ -65,6 +65,7 @@ class _Composer:
         self._unary = meanings.unary
         self.free_names: set[str] = set()
         """Variables that the user's terms leave free, which no binder may take."""
+        self.has_defaults = False
         self.fragments: list[Term] = []
         """Formulas for the parts that a fallback attached to nothing."""
 
@@ -89,7 +90,7 @@ class _Composer:
             case Operation.COORDINATE:
                 return _coordinated(other, main, category)
             case Operation.MERGE:
-                return _conjoined(main, other, category)
+                return conjoined([main, other], category)
         if not other_category.is_punctuation and other_category is not CONJ:
             self.fragments.append(closed(other, other_category))
         return main
@@ -101,6 +102,7 @@ class _Composer:
             if category is CONJ or category.is_punctuation:
                 return _Coordinator(lambda right: apply(term, right), written=term)
             return _adapted(term, category)
+        self.has_defaults |= not category.is_punctuation
         is_mark = all(unicodedata.category(letter)[0] == "P" for letter in leaf.word)
         is_silent = (
             is_mark and isinstance(category, Functor) and category.result is category.argument
@@ -121,6 +123,7 @@ class _Composer:
         if given:
             rule = max(given, key=lambda rule: (rule.child is child) + (rule.parent is parent))
             return apply(_adapted(self._own(rule.semantics), functor), term)
+        self.has_defaults |= not usual
         return usual or apply(_default(functor, indices).term(None), term)
 
     def _own(self, semantics: str) -> Term:
@@ -143,6 +146,8 @@ def _adapted(term: Term, category: Category) -> Term:
     def take(argument: Term) -> Term:
         if isinstance(argument, Quantifier) and argument.is_default and letter.islower():
             return pointwise(result, lambda fed: quantify(argument, lambda one: fed(take(one))))
+        if isinstance(argument, Nouns) and is_nominal(result):
+            return conjoined([take(noun) for noun in argument.parts], result)
         if not (is_noun_phrase(result) and is_nominal(wanted)):
             return _adapted(apply(term, argument), result)
         phrase = apply(term, argument if is_noun_phrase(wanted) else _sealed(argument))
@@ -179,19 +184,19 @@ def _coordinated(coordinator: Term, right: Term, category: Category) -> Term:
     A coordinator that joins two formulas, such as `\Q P.(P | Q)`, is lifted to any category.
     """
     if not isinstance(coordinator, _Coordinator):
-        return Function(lambda left: _conjoined(left, right, category), "P")
+        return Function(lambda left: conjoined([left, right], category), "P")
 
     def join(first: Term, second: Term) -> Term:
         return apply(apply(coordinator, second), first)
 
     def take(left: Term) -> Term:
         is_open = isinstance(left, Function | Name) or isinstance(right, Function | Name)
-        if is_open and isinstance(join(Variable("P"), Variable("Q")), Connective):
-            return pointwise(category, lambda fed: join(fed(left), fed(right)))
+        first, second = Variable("P"), Variable("Q")
+        match join(first, second):
+            case Connective(logic.AndExpression, both) if is_open and both == (first, second):
+                return conjoined([left, right], category)
+            case Connective() if is_open:
+                return pointwise(category, lambda fed: join(fed(left), fed(right)))
         return join(left, right)
 
     return Function(take, "P")
-
-
-def _conjoined(left: Term, right: Term, category: Category) -> Term:
-    return pointwise(category, lambda fed: conjunction(fed(left), fed(right)))

@@ -8,6 +8,8 @@ adds `in(e,y)` to the event or the individual that it is attached to.
 from collections.abc import Callable
 from functools import partial
 
+from nltk.sem import logic
+
 from ccgctx.grammar.category import CONJ, Category
 from ccgctx.semantics.coindexation import (
     SELF,
@@ -24,6 +26,7 @@ from ccgctx.semantics.phrases import (
     RELATED,
     as_property,
     bare_noun,
+    conjoined,
     curried,
     indefinite,
     is_clause,
@@ -34,9 +37,10 @@ from ccgctx.semantics.phrases import (
 from ccgctx.semantics.terms import (
     Body,
     Clause,
-    Exists,
     Function,
     Name,
+    Nouns,
+    Quantified,
     Sealed,
     Symbol,
     Term,
@@ -129,6 +133,10 @@ class Default:
         head = self._head
         if head is None:
             return self._nominal(condition)
+        place = head.number - 1
+        if isinstance(nouns := values[place], Nouns):
+            each = ([*values[:place], noun, *values[place + 1 :]] for noun in nouns.parts)
+            return conjoined([self._phrase(symbol, found) for found in each], self._kind)
         kind = target(head.category)
         says_nothing = not (symbol or self._arguments) or kind is CONJ
         if is_noun_phrase(kind) == is_noun_phrase(self._kind) and not is_clause(kind):
@@ -217,7 +225,7 @@ class Default:
             return value
         formula = as_property(value, kind)(referent)
         for variable in unfilled:
-            formula = Exists(variable, formula)
+            formula = Quantified(logic.ExistsExpression, variable, formula)
         return formula if is_clause(self._kind) and not self._is_adjunct(slot) else Sealed(formula)
 
     def _is_adjunct(self, slot: Slot) -> bool:

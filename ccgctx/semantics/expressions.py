@@ -14,6 +14,9 @@ from ccgctx.grammar.dictionary import word_key
 from ccgctx.semantics import terms
 from ccgctx.semantics.terms import TRUE, Term, budget
 
+Names = Mapping[terms.Variable, logic.Expression]
+
+_MERGED = (logic.AndExpression, logic.ExistsExpression)
 _SURELY_READABLE = 30
 _RESERVED = frozenset("-\\.(),!&^|>=<%")
 _LIKE_VARIABLE = re.compile(r"[A-Za-z]\d*")
@@ -82,70 +85,76 @@ def to_term(expression: logic.Expression, bound: Mapping[str, Term]) -> Term:
 
 
 class Writer:
-    """Writes one term as an expression, giving each binder a variable of its own."""
+    """Writes one term as an expression, giving each binder a variable of its own.
 
-    def __init__(self, free_names: Collection[str]) -> None:
+    If it `tidies`, nested existentials are written together, and `exists x.(P(x) & (x = a))` as
+    `P(a)`. Otherwise the expression is just what NLTK's own reduction gives.
+    """
+
+    def __init__(self, free_names: Collection[str], tidies: bool) -> None:
         self._free_names = free_names
+        self._tidies = tidies
         self._counts: Counter[str] = Counter()
-        self._names: dict[terms.Variable, logic.Variable] = {}
 
-    def write(self, term: Term) -> logic.Expression:
+    def write(self, term: Term, names: Names) -> logic.Expression:
         budget.spend()
-        match term:
+        match term := _unwrapped(term):
             case terms.Symbol(name):
                 return logic.VariableExpression(logic.Variable(name))
             case terms.Variable():
-                return logic.VariableExpression(self._names[term])
-            case terms.Name(inner) | terms.Sealed(inner) | terms.Clause(_, inner):
-                return self.write(inner)
+                return names[term]
             case terms.Applied(function, argument):
-                return logic.ApplicationExpression(self.write(function), self.write(argument))
-            case terms.Connective(kind, operands):
-                if kind is logic.AndExpression:
-                    operands = tuple(each for each in operands if each is not TRUE) or (TRUE,)
-                written = [self.write(operand) for operand in operands]
-                return kind(*written) if kind is logic.NegatedExpression else reduce(kind, written)
-            case terms.Quantified(kind, variable, formula):
-                return self._bind(kind, variable, formula)
-            case terms.Function(body, letter, None):
+                return self.write(function, names)(self.write(argument, names))
+            case terms.Function(body, letter):
                 variable = terms.Variable(letter)
-                return self._bind(logic.LambdaExpression, variable, body(variable))
-            case terms.Function(written=Term() as plain):
-                return self.write(plain)
-        variables: list[logic.Variable] = []
-        formula = reduce(logic.AndExpression, self._conjuncts(term, variables))
-        for name in reversed(variables):
-            formula = logic.ExistsExpression(name, formula)
-        return formula
+                return self._bind(logic.LambdaExpression, variable, body(variable), names)
+            case terms.Connective(kind) | terms.Quantified(kind) if (
+                self._tidies and kind in _MERGED
+            ):
+                variables: list[logic.Variable] = []
+                conjuncts = self._conjuncts(term, names, variables) or [self.write(TRUE, names)]
+                formula = reduce(logic.AndExpression, conjuncts)
+                for name in reversed(variables):
+                    formula = logic.ExistsExpression(name, formula)
+                return formula
+            case terms.Quantified(kind, variable, inner):
+                return self._bind(kind, variable, inner, names)
+        assert isinstance(term, terms.Connective)
+        if term.kind is logic.AndExpression:
+            said = [operand for operand in term.operands if operand is not TRUE] or [TRUE]
+            return reduce(term.kind, [self.write(operand, names) for operand in said])
+        return term.kind(*[self.write(operand, names) for operand in term.operands])
 
     def _bind(
-        self, kind: type[logic.Expression], variable: terms.Variable, formula: Term
+        self, kind: type[logic.Expression], variable: terms.Variable, formula: Term, names: Names
     ) -> logic.Expression:
-        outer = self._names.get(variable)
-        name = self._names[variable] = self._fresh(variable.letter)
-        expression = kind(name, self.write(formula))
-        self._names[variable] = outer  # a copy of a formula may lie inside the formula
-        return expression
+        name = self._fresh(variable.letter)
+        return kind(name.variable, self.write(formula, {**names, variable: name}))
 
-    def _conjuncts(self, term: Term, variables: list[logic.Variable]) -> list[logic.Expression]:
+    def _conjuncts(
+        self, term: Term, names: Names, variables: list[logic.Variable]
+    ) -> list[logic.Expression]:
         """Flatten nested conjunctions, moving their existentials out into `variables`."""
         budget.spend()
-        match term:
-            case terms.Sealed(inner) | terms.Clause(_, inner):
-                return self._conjuncts(inner, variables)
+        match term := _unwrapped(term):
             case terms.Connective(logic.AndExpression, operands):
-                said = [inner for inner in operands if inner is not TRUE] or [TRUE]
-                return [part for inner in said for part in self._conjuncts(inner, variables)]
-            case terms.Exists(variable, formula):
-                outer = self._names.get(variable)
-                self._names[variable] = self._fresh(variable.letter)
-                variables.append(self._names[variable])
-                conjuncts = self._conjuncts(formula, variables)
-                self._names[variable] = outer
-                return conjuncts
-        return [self.write(term)]
+                return [
+                    part for each in operands for part in self._conjuncts(each, names, variables)
+                ]
+            case terms.Quantified(logic.ExistsExpression, variable, formula):
+                if known := _equal_to(variable, formula, names):
+                    name = self.write(known, names)
+                else:
+                    name = self._fresh(variable.letter)
+                    variables.append(name.variable)
+                return self._conjuncts(formula, {**names, variable: name}, variables)
+        written = self.write(term, names)
+        is_trivial = (
+            isinstance(written, logic.EqualityExpression) and written.first == written.second
+        )
+        return [] if term is TRUE or is_trivial else [written]
 
-    def _fresh(self, letter: str) -> logic.Variable:
+    def _fresh(self, letter: str) -> logic.Expression:
         letters = "e" if letter == "e" else "xyz" if letter.islower() else "PQR"
         letters = "FG" if letter in "FGH" else letters
         while True:
@@ -153,4 +162,30 @@ class Writer:
             self._counts[letters] += 1
             name = f"{letters[place]}{lap or ''}"
             if name not in self._free_names:
-                return logic.Variable(name)
+                return logic.VariableExpression(logic.Variable(name))
+
+
+def _unwrapped(term: Term) -> Term:
+    """Without the marks that only composition needs."""
+    match term:
+        case terms.Name(inner) | terms.Sealed(inner) | terms.Clause(_, inner):
+            return _unwrapped(inner)
+        case terms.Function(written=Term() as plain):
+            return _unwrapped(plain)
+    return term
+
+
+def _equal_to(variable: terms.Variable, formula: Term, names: Names) -> Term | None:
+    """A constant or an outer variable that a conjunct of the formula equates the variable with."""
+    pending = [formula]
+    while pending:
+        budget.spend()
+        match _unwrapped(pending.pop()):
+            case terms.Connective(logic.AndExpression, operands):
+                pending += operands
+            case terms.Connective(logic.EqualityExpression, operands):
+                sides = [_unwrapped(operand) for operand in operands]
+                others = [side for side in sides if side is not variable]
+                if len(others) == 1 and (isinstance(others[0], terms.Symbol) or others[0] in names):
+                    return others[0]
+    return None

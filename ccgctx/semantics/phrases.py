@@ -8,8 +8,8 @@ from functools import reduce
 
 from nltk.sem import logic
 
-from ccgctx.grammar.category import Atom, Category
-from ccgctx.semantics.coindexation import is_noun_phrase, slots, target
+from ccgctx.grammar.category import NP, Atom, Category
+from ccgctx.semantics.coindexation import is_nominal, is_noun_phrase, slots, target
 from ccgctx.semantics.terms import (
     TRUE,
     Applied,
@@ -18,6 +18,7 @@ from ccgctx.semantics.terms import (
     Connective,
     Function,
     Name,
+    Nouns,
     Quantified,
     Quantifier,
     Sealed,
@@ -90,6 +91,8 @@ def indefinite(noun: Body) -> Quantifier:
 
 def bare_noun(noun: Term) -> Term:
     r"""A noun without a determiner is indefinite, unless it is a name: `\x.(x = anna)`."""
+    if isinstance(noun, Nouns):
+        return conjoined([bare_noun(part) for part in noun.parts], NP)
     probe = Variable()
     match apply(noun, probe):
         case Connective(logic.EqualityExpression, (one, Symbol() as name)) if one is probe:
@@ -184,14 +187,20 @@ def pointwise(category: Category, build: Callable[[Body], Term]) -> Term:
     return curried(category, finish)
 
 
+def conjoined(parts: list[Term], category: Category) -> Term:
+    phrase = pointwise(category, lambda fed: conjunction(*map(fed, parts)))
+    if is_nominal(category) and not is_noun_phrase(category):
+        return Nouns(lambda one: apply(phrase, one), parts=parts)
+    return phrase
+
+
 def _joint(build: Callable[[Body], Term], fed: Body) -> Quantifier:
     """One noun phrase made of several; a restriction goes to each."""
-    kind = Atom("NP")
     return Quantifier(
         lambda scope: build(lambda phrase: quantify(fed(phrase), lambda one: apply(scope, one))),
         "Q",
         noun=lambda one: build(lambda phrase: apply(fed(phrase), one)),
-        restricted=lambda more: _joint(build, lambda phrase: modified(fed(phrase), kind, more)),
+        restricted=lambda more: _joint(build, lambda phrase: modified(fed(phrase), NP, more)),
     )
 
 

@@ -66,14 +66,6 @@ class Quantified(Term):
 
 
 @dataclass(eq=False, slots=True)
-class Exists(Term):
-    """An existential of our own making, which may be written with those around it."""
-
-    variable: Variable
-    formula: Term
-
-
-@dataclass(eq=False, slots=True)
 class Clause(Term):
     """What is said of an event, or of an adjective's subject. Modifiers say more of it."""
 
@@ -105,6 +97,13 @@ class Quantifier(Function):
     restricted: Callable[[Body], Term]
     """The phrase with one more condition on its noun."""
     is_default: bool = True
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class Nouns(Function):
+    """Conjoined nouns. A determiner takes each in turn: *the boy and girl* are two."""
+
+    parts: list[Term]
 
 
 TRUE = Symbol("_true")
@@ -141,8 +140,6 @@ def within(formula: Term, change: Body) -> Term:
             return Connective(kind, tuple([change(operand) for operand in operands]))
         case Quantified(kind, variable, inner):
             return Quantified(kind, variable, change(inner))
-        case Exists(variable, inner):
-            return Exists(variable, change(inner))
         case Clause(referent, inner):
             return Clause(referent, change(inner))
         case Sealed(inner):
@@ -164,7 +161,7 @@ def conjunction(*conjuncts: Term) -> Term:
 
 def exists(body: Body, letter: str = "x") -> Term:
     variable = Variable(letter)
-    return Exists(variable, body(variable))
+    return Quantified(logic.ExistsExpression, variable, body(variable))
 
 
 def compose(function: Term, other: Term, degree: int) -> Term:

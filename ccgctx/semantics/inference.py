@@ -1,0 +1,146 @@
+"""Entailment, by NLTK's resolution prover.
+
+Given formulas as they are, that prover takes Skolem constants for variables, and so proves *every
+dog sleeps* from *a dog sleeps*. Here it gets formulas with no existential left in them.
+"""
+
+from collections.abc import Iterable, Mapping
+from functools import reduce
+from itertools import count
+from typing import Any
+
+from nltk.inference.resolution import ResolutionProver, clausify
+from nltk.sem import logic
+
+from ccgctx._util.errors import InputError
+from ccgctx._util.limits import MAX_PROOF_CLAUSES
+
+# The prover's own handling of `=` is unsound, so it is a predicate like any other.
+_EQUALITY = "_equal"
+_AXIOMS = (f"{_EQUALITY}(x,x)", f"-{_EQUALITY}(x,y) | {_EQUALITY}(y,x)")
+
+
+def entails(premises: Iterable[logic.Expression], conclusion: logic.Expression) -> bool | None:
+    """Whether the prover derives the conclusion; `None` if its search outgrows the limit."""
+    skolemiser = _Skolemiser()
+    try:
+        formulas = [skolemiser.formula(conclusion, False, {}, ())]
+        formulas += [skolemiser.formula(premise, True, {}, ()) for premise in premises]
+        if any(logic.Variable(_EQUALITY) in formula.predicates() for formula in formulas):
+            formulas += map(logic.Expression.fromstring, _AXIOMS)
+        if sum(map(_clause_count, formulas)) > MAX_PROOF_CLAUSES:
+            return None
+        clauses = _Clauses(clause for formula in formulas for clause in clausify(formula))
+        return bool(ResolutionProver()._attempt_proof(clauses)[0])
+    except (_TooManyClausesError, RecursionError):
+        return None
+
+
+class _TooManyClausesError(Exception):
+    pass
+
+
+class _Clauses(list[Any]):
+    """The prover adds to this list for as long as it can, which may be for ever."""
+
+    def append(self, clause: Any) -> None:
+        if len(self) >= MAX_PROOF_CLAUSES:
+            raise _TooManyClausesError
+        super().append(clause)
+
+
+def _clause_count(formula: logic.Expression) -> int:
+    if not isinstance(formula, logic.AndExpression | logic.OrExpression):
+        return 1
+    first, second = _clause_count(formula.first), _clause_count(formula.second)
+    return first + second if isinstance(formula, logic.AndExpression) else first * second
+
+
+def _applied(name: str, arguments: Iterable[logic.Expression]) -> logic.Expression:
+    return reduce(logic.ApplicationExpression, arguments, _named(name))
+
+
+def _named(name: str) -> logic.Expression:
+    return logic.VariableExpression(logic.Variable(name))
+
+
+class _Skolemiser:
+    """`values` replace the bound variables; `scope` holds the universal ones, which become free."""
+
+    def __init__(self) -> None:
+        self._numbers = count()
+        self._opaque: list[logic.Expression] = []
+
+    def formula(
+        self,
+        formula: logic.Expression,
+        is_true: bool,
+        values: Mapping[logic.Variable, logic.Expression],
+        scope: tuple[logic.Expression, ...],
+    ) -> logic.Expression:
+        """Literals joined by `&` and `|`, for the formula or, unless it `is_true`, its negation."""
+        match formula:
+            case logic.LambdaExpression():
+                raise InputError(f"only a statement can be proved, not {str(formula)[:80]}")
+            case logic.NegatedExpression():
+                return self.formula(formula.term, not is_true, values, scope)
+            case logic.ImpExpression():
+                return self.formula(-formula.first | formula.second, is_true, values, scope)
+            case logic.IffExpression():
+                both = (formula.first > formula.second) & (formula.second > formula.first)
+                return self.formula(both, is_true, values, scope)
+            case logic.AndExpression() | logic.OrExpression():
+                first = self.formula(formula.first, is_true, values, scope)
+                second = self.formula(formula.second, is_true, values, scope)
+                is_conjunction = isinstance(formula, logic.AndExpression) == is_true
+                return first & second if is_conjunction else first | second
+            case logic.AllExpression() | logic.ExistsExpression():
+                if isinstance(formula, logic.AllExpression) == is_true:
+                    value = _named(f"z{next(self._numbers)}")
+                    scope = (*scope, value)
+                else:
+                    value = _applied(f"_skolem{next(self._numbers)}", scope)
+                values = {**values, formula.variable: value}
+                return self.formula(formula.term, is_true, values, scope)
+            case logic.EqualityExpression():
+                atom = self._term(_applied(_EQUALITY, (formula.first, formula.second)), values)
+            case _:
+                atom = self._term(formula, values)
+        if not isinstance(atom, logic.ApplicationExpression):
+            atom = _applied("_holds", [atom])
+        return atom if is_true else -atom
+
+    def _term(
+        self, term: logic.Expression, values: Mapping[logic.Variable, logic.Expression]
+    ) -> logic.Expression:
+        if isinstance(term, logic.ConstantExpression):
+            return term
+        if isinstance(term, logic.AbstractVariableExpression):
+            return values.get(term.variable) or _named(f"_free_{term.variable}")
+        if isinstance(term, logic.ApplicationExpression):
+            return self._term(term.function, values)(self._term(term.argument, values))
+        # A clause as an argument, as of *wants*, is a function of the individuals in it.
+        individuals = list(dict.fromkeys(_individuals(term, frozenset())))
+        shape = term
+        for place, individual in enumerate(individuals):
+            shape = shape.replace(individual.variable, _named(f"_place{place}"))
+        if shape not in self._opaque:
+            self._opaque.append(shape)
+        name = f"_clause{self._opaque.index(shape)}"
+        return _applied(name, [self._term(individual, values) for individual in individuals])
+
+
+def _individuals(
+    term: logic.Expression, bound: frozenset[logic.Variable]
+) -> list[logic.Expression]:
+    """The constants and free variables that are arguments in the term, left to right."""
+    if isinstance(term, logic.AbstractVariableExpression):
+        return [] if term.variable in bound else [term]
+    if isinstance(term, logic.VariableBinderExpression):
+        return _individuals(term.term, bound | {term.variable})
+    if isinstance(term, logic.ApplicationExpression):
+        function, parts = term.uncurry()
+        parts = parts if isinstance(function, logic.ConstantExpression) else [function, *parts]
+    else:
+        parts = term.visit(lambda part: part, list)
+    return [individual for part in parts for individual in _individuals(part, bound)]
