@@ -33,4 +33,4 @@ def short_enough(sentences: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
 MAX_TERM_CHARACTERS = 10_000
 MAX_REDUCTION_STEPS = 100_000
 MAX_REDUCTION_DEPTH = 10_000
-MAX_PROOF_CLAUSES = 300
+MAX_PROOF_CLAUSES = 200

@@ -57,6 +57,9 @@ def parse_table(
     if delimiter == " ":
         rows = [row for row in rows if row[1][0][0] != "#" or _is_plain_entry(row[1])]
     columns, rows = _below_header(rows, lines.name)
+    if columns and columns.semantics and delimiter == " ":
+        reason = "formulas hold spaces, so divide the columns by tabs, commas or semicolons"
+        raise InputError(reason, lines.name, 1)
     for lines.number, cells in rows:
         if cells[0].startswith("#") and (" " in cells[0] or not any(cells[1:])):
             continue

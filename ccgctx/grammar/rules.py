@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,7 @@ from ccgctx.grammar.combinators import (
     functor_rules,
 )
 from ccgctx.grammar.heads import explain_unary
+from ccgctx.grammar.meanings import UnaryMeaning
 from ccgctx.grammar.unification import apply_pattern, merged
 
 
@@ -49,6 +51,7 @@ _BINARY_LINES: dict[str, tuple[Rule, ...]] = {
 _PASS_FEATURES, _UNIFY_UNARY = "pass-features", "unify-unary"
 _LINES = (*_BINARY_LINES, _PASS_FEATURES, _UNIFY_UNARY)
 _NUMERAL = parse_category("N[num]")  # CCGbank makes a plain NP of it
+_SEMANTICS = re.compile(r"(?:\s\{|\{(?=\\))([^{}]*)\}$")
 _BUNDLED = Path(__file__).parent / "rule_sets"
 
 
@@ -61,6 +64,8 @@ class RuleSet:
     """Pairs of a child and its parent."""
     pass_features: bool
     unify_unary: bool
+    semantics: tuple[UnaryMeaning, ...] = ()
+    """Of the unary rules that have their own."""
 
     @classmethod
     def load(cls, name_or_path: StrPath, encoding: str = "utf-8") -> RuleSet:
@@ -77,15 +82,17 @@ class RuleSet:
 
     @classmethod
     def from_lines(cls, lines: Iterable[str], path: StrPath | None = None) -> RuleSet:
-        """Each line is a rule's name, `CHILD -> PARENT`, or a comment after `#`."""
+        """Each line is a rule's name, `CHILD -> PARENT {any semantics}`, or a comment after `#`."""
         names: set[str] = set()
-        unary: dict[tuple[Category, Category], None] = {}
+        unary: dict[tuple[Category, Category], str] = {}
         for number, line in enumerate(lines, 1):
             rule = line.partition("#")[0].strip()
             child, arrow, parent = rule.partition("->")
             try:
                 if arrow:
-                    unary[parse_unary_rule(child, parent)] = None
+                    given = _SEMANTICS.search(parent)
+                    pair = parse_unary_rule(child, parent[: given.start()] if given else parent)
+                    unary[pair] = unary.get(pair) or (" ".join(given[1].split()) if given else "")
                 elif rule in _LINES:
                     names.add(rule)
                 elif rule:
@@ -94,7 +101,10 @@ class RuleSet:
             except InputError as error:
                 raise InputError(error.reason, path, number) from error
         binary = [rule for name, rules in _BINARY_LINES.items() if name in names for rule in rules]
-        return cls(tuple(binary), tuple(unary), _PASS_FEATURES in names, _UNIFY_UNARY in names)
+        semantics = tuple(UnaryMeaning(*pair, term) for pair, term in unary.items() if term)
+        return cls(
+            tuple(binary), tuple(unary), _PASS_FEATURES in names, _UNIFY_UNARY in names, semantics
+        )
 
     def lines(self) -> list[str]:
         """A rule file that gives this set."""
@@ -103,7 +113,10 @@ class RuleSet:
             names.append(_PASS_FEATURES)
         if self.unify_unary:
             names.append(_UNIFY_UNARY)
-        return sorted(names) + [f"{child} -> {parent}" for child, parent in self.unary]
+        terms = {(child, parent): f" {{{term}}}" for child, parent, term in self.semantics}
+        return sorted(names) + [
+            f"{child} -> {parent}{terms.get((child, parent), '')}" for child, parent in self.unary
+        ]
 
     def unary_steps(self, child: Category) -> Iterator[tuple[int, Category]]:
         """The place of each unary rule that takes `child`, with the parent that it gives."""

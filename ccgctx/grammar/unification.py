@@ -39,10 +39,10 @@ def bind_variables(
     `None` if the parts do not unify. Variables that stay open are renamed, so that the two
     categories share just those that have met.
     """
-    if (value := _value_of_var(first_part, second_part)) is not None:
-        first, first_part = _with_var(first, value), _with_var(first_part, value)
-    elif (value := _value_of_var(second_part, first_part)) is not None:
-        second, second_part = _with_var(second, value), _with_var(second_part, value)
+    if (value := value_of_var(first_part, second_part)) is not None:
+        first, first_part = with_var(first, value), with_var(first_part, value)
+    elif (value := value_of_var(second_part, first_part)) is not None:
+        second, second_part = with_var(second, value), with_var(second_part, value)
     if not unifies(first_part, second_part):
         return None
     bindings = _Bindings(first, second)
@@ -59,18 +59,18 @@ def apply_pattern(pattern: Category, child: Category, parent: Category) -> Categ
     return without_idle_variables(bound[0]) if bound else None
 
 
-def _value_of_var(pattern: Category, category: Category) -> Category | None:
+def value_of_var(pattern: Category, category: Category) -> Category | None:
     """The part of `category` that stands where `pattern` first has NLTK's `var`."""
     if pattern is VAR:
         return category
     if isinstance(pattern, Functor) and isinstance(category, Functor):
-        return _value_of_var(pattern.result, category.result) or _value_of_var(
+        return value_of_var(pattern.result, category.result) or value_of_var(
             pattern.argument, category.argument
         )
     return None
 
 
-def _with_var(category: Category, value: Category) -> Category:
+def with_var(category: Category, value: Category) -> Category:
     return category.map_atoms(lambda atom: value if atom is VAR else atom)
 
 

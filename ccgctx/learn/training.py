@@ -22,6 +22,7 @@ from ccgctx.learn.sampler import Sampler, State
 from ccgctx.model.report import Report
 from ccgctx.model.trained import Model
 from ccgctx.parser import Parser
+from ccgctx.semantics.forms import check_rule_semantics
 from ccgctx.settings import Context, Settings
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.inputs import RawSentence
@@ -60,6 +61,7 @@ def train(
         sweeps=sweeps,
         seed=seed,
     )
+    check_rule_semantics(RuleSet.from_lines(settings.rules))
     if checkpoint is not None:
         check_writable(checkpoint)
     show = progress or (lambda *_: None)

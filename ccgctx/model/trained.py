@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,7 +12,8 @@ from ccgctx.chart.counts import Counts
 from ccgctx.chart.factors import TreeFactor
 from ccgctx.chart.weights import Weights
 from ccgctx.grammar.derivation import Derivation
-from ccgctx.grammar.meanings import Meanings
+from ccgctx.grammar.meanings import Meanings, UnaryMeaning
+from ccgctx.grammar.rules import RuleSet
 from ccgctx.grammar.tables import Tables
 from ccgctx.model.report import Report
 from ccgctx.settings import Settings
@@ -39,6 +41,10 @@ class Model:
 
     def meanings(self, derivation: Derivation) -> Meanings | None:
         """What the dictionary and the rules say of the derivation's meaning, if anything."""
-        if not self.vocabulary.meanings:
+        if not (self.vocabulary.meanings or self._unary_meanings):
             return None
-        return Meanings(self.vocabulary.dictionary.meanings_in(derivation))
+        return Meanings(self.vocabulary.dictionary.meanings_in(derivation), self._unary_meanings)
+
+    @cached_property
+    def _unary_meanings(self) -> tuple[UnaryMeaning, ...]:
+        return RuleSet.from_lines(line for line in self.settings.rules if "{" in line).semantics

@@ -5,5 +5,5 @@ from ccgctx.grammar.derivation import Derivation
 from ccgctx.semantics.coindexation import Indices
 
 def fill_slots(
-    derivation: Derivation, indices: Sequence[Indices | None] | None
-) -> list[tuple[int, Category, int, int, bool]]: ...
+    derivation: Derivation, indices: Sequence[Indices | None] | None, is_written: bool
+) -> list[tuple[int, Category, int, int, bool]] | None: ...

@@ -1,6 +1,8 @@
+# cython: boundscheck=True
 """Follows head words through a derivation to the slots that they fill. See `frames.py`."""
 
 from ccgctx.semantics.frames import WORD, coordinator_frame, unary_frame, word_frame
+from ccgctx.semantics.polymorphism import is_polymorphic
 from ccgctx.semantics.steps import Operation, join_of
 
 cdef object COMPOSE = Operation.COMPOSE, COORDINATE = Operation.COORDINATE, MERGE = Operation.MERGE
@@ -79,10 +81,11 @@ cdef class _Graph:
         return found
 
 
-def fill_slots(derivation, indices):
+def fill_slots(derivation, indices, bint is_written):
     """(functor, category, slot, argument, is long-range) for each filled slot, in that order.
 
-    indices  (words,) each word's own co-indexation or `None`; or `None` for them all
+    indices     (words,) each word's own co-indexation or `None`; or `None` for them all
+    is_written  whether supertags may still hold `var`; if one does, the answer is `None`
     """
     cdef _Graph graph = _Graph()
     cdef list phrases = [], open_slots = [], filled = [], main, other
@@ -91,6 +94,8 @@ def fill_slots(derivation, indices):
     for node in derivation.nodes():
         children, category = node.children, node.category
         if not children:
+            if is_written and category.has_variables and is_polymorphic(category):
+                return None
             frame = word_frame(category, None if indices is None else indices[word])
             word += 1
             main = graph.add(frame, word)

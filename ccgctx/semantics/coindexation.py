@@ -127,9 +127,9 @@ def _yields_head(slot: Slot) -> bool:
         return not argument.is_modifier
     if isinstance(argument, Functor):
         return result is argument.result and (slot.functor.is_type_raised or not result.depth)
-    # A noun that takes another noun, as a month takes its day, is no determiner.
-    has_phrase = is_noun_phrase(result) or is_noun_phrase(argument)
-    return is_nominal(result) and is_nominal(argument) and has_phrase
+    # A noun that takes a special kind of noun, as a month takes a number, modifies nothing.
+    selects = result is argument.bare and not is_noun_phrase(result)
+    return is_nominal(result) and is_nominal(argument) and not selects
 
 
 def _is_causative(slot: Slot, category: Category) -> bool:
@@ -138,7 +138,8 @@ def _is_causative(slot: Slot, category: Category) -> bool:
     A preposition would seek its object on the other side, or leave the form open.
     """
     outer = slots(category)[slot.number :]
-    has_form = slot.category.depth and target(slot.category).feature
+    kind = target(slot.category)
+    has_form = slot.category.depth and kind.feature and not kind.has_variables
     return bool(has_form and outer) and (
         is_noun_phrase(outer[0].category) and outer[0].functor.slash == slot.functor.slash
     )
@@ -146,8 +147,8 @@ def _is_causative(slot: Slot, category: Category) -> bool:
 
 def _filler(gap: Category, candidates: list[Slot]) -> Slot | None:
     """The nearest argument like the one that is missing; a nominal stands in for any atom."""
-    alike = [slot for slot in candidates if slot.category.bare is gap.bare]
     nominal = [slot for slot in candidates if is_nominal(slot.category) and not gap.depth]
+    alike = [] if is_nominal(gap) else [s for s in candidates if s.category.bare is gap.bare]
     return next(iter(alike + nominal), None)
 
 

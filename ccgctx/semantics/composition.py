@@ -21,6 +21,7 @@ from ccgctx.semantics.expressions import (
 )
 from ccgctx.semantics.frames import silent_functor
 from ccgctx.semantics.phrases import closed, conjoined, modified, pointwise, quantify
+from ccgctx.semantics.polymorphism import instantiated, is_polymorphic
 from ccgctx.semantics.steps import Operation, join_of
 from ccgctx.semantics.terms import (
     TRUE,
@@ -48,6 +49,8 @@ class _Coordinator(Function):
 
 def compose_form(derivation: Derivation, meanings: Meanings) -> tuple[logic.Expression, str]:
     """The logical form, and its text."""
+    if any(map(is_polymorphic, derivation.supertags())):
+        derivation = instantiated(derivation)
     with budget.renewed():
         composer = _Composer(meanings)
         term = derivation.fold(composer.term)
@@ -108,7 +111,10 @@ class _Composer:
             is_mark and isinstance(category, Functor) and category.result is category.argument
         )
         symbol = None if is_silent else Symbol(symbol_for(meaning.lemma or leaf.word))
-        return _default(category, meaning.indices or default_indices(category)).term(symbol)
+        indices = meaning.indices
+        if not indices or len(indices) != category.size:  # `var` may have changed the shape
+            indices = default_indices(category)
+        return _default(category, indices).term(symbol)
 
     def _changed(
         self, term: Term, child: Category, parent: Category, usual: Term | None = None

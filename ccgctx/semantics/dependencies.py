@@ -8,6 +8,7 @@ from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.meanings import Meanings
 from ccgctx.semantics._heads import fill_slots
+from ccgctx.semantics.polymorphism import instantiated, is_polymorphic
 from ccgctx.text.analysis import Annotated
 
 
@@ -32,7 +33,20 @@ def dependencies(source: Annotated) -> list[Dependency]:
     """The dependencies of an analysis or a derivation, in order of functor, slot and argument."""
     derivation, meanings = derivation_and_meanings(source)
     indices = [meaning.indices for meaning in meanings.words] if meanings else None
-    return list(map(_from_fields, fill_slots(derivation, indices)))
+    filled = fill_slots(derivation, indices, True)
+    if filled is None:
+        tags = derivation.supertags()
+        indices = indices and [
+            None if is_polymorphic(tag) else own for tag, own in zip(tags, indices, strict=True)
+        ]
+        filled = [
+            (functor, tags[functor - 1], slot, argument, is_far)
+            for functor, _, slot, argument, is_far in fill_slots(
+                instantiated(derivation), indices, False
+            )
+            or ()
+        ]
+    return list(map(_from_fields, filled))
 
 
 def derivation_and_meanings(source: Annotated) -> tuple[Derivation, Meanings | None]:

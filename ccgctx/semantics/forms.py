@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from ccgctx._util.errors import InputError
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.meanings import NO_MEANING, Meanings
+from ccgctx.grammar.rules import RuleSet
 from ccgctx.semantics.dependencies import derivation_and_meanings
 from ccgctx.text.analysis import Analysis, Annotated
 from ccgctx.text.sentence import BLANK
@@ -46,3 +48,11 @@ def check_semantics(text: str) -> None:
     from ccgctx.semantics.expressions import read_expression
 
     read_expression(text)
+
+
+def check_rule_semantics(rules: RuleSet) -> None:
+    for child, parent, semantics in rules.semantics:
+        try:
+            check_semantics(semantics)
+        except InputError as error:
+            raise InputError(f"in the rule {child} -> {parent}, {error.reason}") from error

@@ -100,18 +100,22 @@ def word_frame(category: Category, indices: Indices | None = None) -> Frame:
 
 def silent_functor(parent: Category, child: Category) -> tuple[Category, Indices]:
     """A unary rule as a functor that no word pronounces, with its co-indexation."""
-    if explain_unary(parent, child).combinator is Combinator.TYPE_RAISING:
-        parent, child = parent.bare, child.bare
     functor = Functor(parent, FORWARD, child)
     return functor, default_indices(functor, is_word=False)
 
 
 @lru_cache(maxsize=16_384)
 def unary_frame(parent: Category, child: Category) -> Frame:
-    functor, indices = silent_functor(parent, child)
-    return Frame(
-        _ports(functor, indices, _argument_ports(functor)[-1], _gaps(functor, indices)), ()
-    )
+    if explain_unary(parent, child).combinator is Combinator.TYPE_RAISING:
+        # In (T/(T\X))/X, the two Ts are one phrase and so are the two Xs.
+        size = (parent.size - child.size) // 2
+        result, raised = range(1, size + 1), range(size + 1, size + child.size + 1)
+        functor: Category = Functor(parent, FORWARD, child)
+        indices, gaps = (*result, *result, *raised, *raised), set[int]()
+    else:
+        functor, indices = silent_functor(parent, child)
+        gaps = _gaps(functor, indices)
+    return Frame(_ports(functor, indices, _argument_ports(functor)[-1], gaps), ())
 
 
 @lru_cache(maxsize=16_384)

@@ -6,10 +6,10 @@ dog sleeps* from *a dog sleeps*. Here it gets formulas with no existential left 
 
 from collections.abc import Iterable, Mapping
 from functools import reduce
-from itertools import count
+from itertools import count, product
 from typing import Any
 
-from nltk.inference.resolution import ResolutionProver, clausify
+from nltk.inference.resolution import Clause, ResolutionProver, clausify
 from nltk.sem import logic
 
 from ccgctx._util.errors import InputError
@@ -30,7 +30,7 @@ def entails(premises: Iterable[logic.Expression], conclusion: logic.Expression) 
             formulas += map(logic.Expression.fromstring, _AXIOMS)
         if sum(map(_clause_count, formulas)) > MAX_PROOF_CLAUSES:
             return None
-        clauses = _Clauses(clause for formula in formulas for clause in clausify(formula))
+        clauses = _Clauses(_Clause(each) for formula in formulas for each in clausify(formula))
         return bool(ResolutionProver()._attempt_proof(clauses)[0])
     except (_TooManyClausesError, RecursionError):
         return None
@@ -46,7 +46,50 @@ class _Clauses(list[Any]):
     def append(self, clause: Any) -> None:
         if len(self) >= MAX_PROOF_CLAUSES:
             raise _TooManyClausesError
-        super().append(clause)
+        if not any(known.isSubsetOf(clause) for known in self):
+            super().append(_Clause(clause))
+
+
+class _Clause(Clause):  # type: ignore[misc]
+    """Adds the occurs check, without which *all love someone* proves *someone is loved by all*."""
+
+    def unify(self, other: Any, *arguments: Any, **options: Any) -> Any:
+        for ours, theirs in product(self, other):
+            if _is_negated(ours) != _is_negated(theirs) and _is_circular(
+                _atom(ours), _atom(theirs)
+            ):
+                return []
+        return super().unify(other, *arguments, **options)
+
+
+def _is_negated(literal: logic.Expression) -> bool:
+    return isinstance(literal, logic.NegatedExpression)
+
+
+def _atom(literal: logic.Expression) -> logic.Expression:
+    return literal.term if _is_negated(literal) else literal
+
+
+def _is_circular(first: logic.Expression, second: logic.Expression) -> bool:
+    """Whether unifying the two would bind a variable to a term that holds it."""
+    pairs = [(first, second)]
+    while pairs:
+        one, other = pairs.pop()
+        if isinstance(other, logic.IndividualVariableExpression):
+            one, other = other, one
+        if one == other:
+            continue
+        if isinstance(one, logic.IndividualVariableExpression):
+            if one.variable in other.free():
+                return True
+            pairs = [
+                (a.replace(one.variable, other), b.replace(one.variable, other)) for a, b in pairs
+            ]
+        elif isinstance(one, logic.ApplicationExpression) and type(one) is type(other):
+            pairs += [(one.argument, other.argument), (one.function, other.function)]
+        else:
+            return False
+    return False
 
 
 def _clause_count(formula: logic.Expression) -> int:
@@ -96,7 +139,7 @@ class _Skolemiser:
                 return first & second if is_conjunction else first | second
             case logic.AllExpression() | logic.ExistsExpression():
                 if isinstance(formula, logic.AllExpression) == is_true:
-                    value = _named(f"z{next(self._numbers)}")
+                    value = _named(f"u{next(self._numbers)}")  # NLTK takes `z` for its own
                     scope = (*scope, value)
                 else:
                     value = _applied(f"_skolem{next(self._numbers)}", scope)

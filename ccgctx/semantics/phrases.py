@@ -94,10 +94,19 @@ def bare_noun(noun: Term) -> Term:
     if isinstance(noun, Nouns):
         return conjoined([bare_noun(part) for part in noun.parts], NP)
     probe = Variable()
-    match apply(noun, probe):
+    return _names(apply(noun, probe), probe) or indefinite(lambda one: apply(noun, one))
+
+
+def _names(formula: Term, probe: Variable) -> Term | None:
+    """The noun phrase, if the formula only says which of some names the probe is."""
+    match formula:
         case Connective(logic.EqualityExpression, (one, Symbol() as name)) if one is probe:
             return Name(name)
-    return indefinite(lambda one: apply(noun, one))
+        case Connective(logic.OrExpression as kind, (left, right)):
+            first, second = _names(left, probe), _names(right, probe)
+            if first and second:
+                return pointwise(NP, lambda fed: Connective(kind, (fed(first), fed(second))))
+    return None
 
 
 def both(first: Body, second: Body) -> Body:

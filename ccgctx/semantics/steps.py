@@ -36,7 +36,12 @@ class Join(NamedTuple):
 def join_of(parent: Category, left: Category, right: Category) -> Join:
     rule, head = explain(parent, left, right)
     if rule.combinator in (Combinator.APPLICATION, Combinator.COMPOSITION):
-        return Join(Operation.COMPOSE, rule.functor_side, rule.degree)
+        functor, other = (right, left) if rule.functor_side else (left, right)
+        assert isinstance(functor, Functor)
+        offer = rule.offer(other)
+        # Only NLTK's `var` can make the shapes differ; see `polymorphism.py`.
+        if offer and offer.bare is functor.argument.bare:
+            return Join(Operation.COMPOSE, rule.functor_side, rule.degree)
     if rule.combinator is Combinator.MERGE:
         return Join(Operation.MERGE, 0)
     if rule.combinator is Combinator.COORDINATION:
