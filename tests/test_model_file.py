@@ -97,6 +97,8 @@ def test_altered_arrays_with_good_checksums_never_crash(path, monkeypatch):
 def test_altered_headers_are_refused(path, value):
     header, arrays = read_archive(path, KIND, VERSION)
     changed = [key for key in header if header[key] != value]
+    if value in ([], {}):
+        changed.remove("meanings")  # a model need have none
     assert all(is_refused(path, header | {key: value}, arrays) for key in changed)
 
 

@@ -5,6 +5,7 @@ import random
 import re
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -15,7 +16,6 @@ from trees import category, tree
 
 import ccgctx
 from ccgctx import Analysis, Derivation, InputError, logical_form
-from ccgctx.example import example_files
 from ccgctx.grammar.dictionary import word_key
 from ccgctx.semantics.expressions import symbol_for
 
@@ -308,11 +308,13 @@ def test_the_prover(premise, conclusion, answer):
 
 
 def test_entailments_on_the_bundled_example(trained):
+    """The pairs are model-labelled."""
+
     def forms(text):
         sentences = re.split(r"(?<=\.) ", text)
         return [logical_form(each) for each in trained("default").parse_many(sentences)]
 
-    with example_files()[0].with_name("entailments.tsv").open() as stream:
+    with Path(__file__).with_name("entailments.tsv").open() as stream:
         pairs = list(csv.DictReader(stream, delimiter="\t"))
     wrong = [
         pair
