@@ -59,7 +59,7 @@ def check_depccg(analyses: list[ccgctx.Analysis], folder: Path) -> bool:
 
     def theirs(node):
         below = node.word if node.is_leaf else [*map(theirs, node.children)]
-        return str(node.cat).replace("=true", ""), below
+        return str(node.cat).replace("=true", "").replace("[nb]", ""), below
 
     passed = True
     for format, read in (("xml", read_xml), ("jigg", read_jigg_xml)):

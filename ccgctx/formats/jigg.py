@@ -20,6 +20,7 @@ OPENING = markup.DECLARATION + '<root>\n<document id="d0">\n<sentences>\n'
 CLOSING = "</sentences>\n</document>\n</root>\n"
 
 _BARE_FEATURE = re.compile(r"(?<=[\[,])[^\[\],=/\\()]+(?=[\],])")
+_DETERMINER = re.compile(r"(?<![^(])NP/N(?![^)])")
 _NOT_A_TREE = "the spans must form one binary tree over the tokens, in their order"
 
 
@@ -74,8 +75,9 @@ def _tree(analysis: Analysis, sentence: str, name: str) -> str:
 
 @lru_cache(maxsize=65_536)
 def _category(category: Category) -> str:
-    """Every feature has a value here: `S[dcl=true]`."""
-    return quoted(_BARE_FEATURE.sub(r"\g<0>=true", category.text))
+    """Every feature has a value, and ccg2lambda knows a determiner only by CCGbank's `[nb]`."""
+    text = _DETERMINER.sub("NP[nb]/N", category.text)
+    return quoted(_BARE_FEATURE.sub(r"\g<0>=true", text))
 
 
 def _rule_name(node: Derivation) -> str:

@@ -65,6 +65,7 @@ def test_jigg_is_as_ccg2lambda_wants_it():
     best, _ = first.iter("ccg")
     assert (best[0].get("id"), best[0].get("category")) == (best.get("root"), "S[dcl=true]")
     assert {span.get("rule") for span in best} == {None, "rp", "ba", "fa", "bx", "lex"}
+    assert '"NP[nb=true]/N"' in written([Analysis(tree("the:DET owl:N"))], "jigg")
 
 
 def test_lemmas_from_the_input_reach_prolog_and_logic():
