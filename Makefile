@@ -51,6 +51,8 @@ interop: $(VENV)/installed
 		--tokenized -o build/interop.model
 	PYTHONPATH=build/depccg $(BIN)/python benchmarks/interop.py build/interop.model \
 		$(CORPORA)/ud-en/test.auto
+	PYTHONPATH=build/depccg $(BIN)/python benchmarks/semantics.py build/interop.model \
+		$(CORPORA)/ud-en/test.auto
 
 $(BIN)/python:
 	$(PYTHON) -m venv $(VENV)

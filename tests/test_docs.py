@@ -38,6 +38,13 @@ def test_tutorial(tmp_path):
     assert re.search(r"```text\n(.*?)```", PAGES[0].read_text("utf-8"), re.DOTALL)[1] in output
 
 
+def test_semantics_tutorial(tmp_path, monkeypatch):
+    output = shell(blocks("semantics-tutorial.md", "sh"), tmp_path).splitlines()
+    assert set(blocks("semantics-tutorial.md", "text").splitlines()) <= set(output)
+    monkeypatch.chdir(tmp_path)
+    exec(blocks("semantics-tutorial.md", "python"), {})
+
+
 def test_new_language_from_200_entries(tmp_path):
     shell(blocks("new-language.md", "sh", start="## From 200 entries"), tmp_path)
     assert 180 <= len((tmp_path / "start.tsv").read_text().splitlines()) <= 220
