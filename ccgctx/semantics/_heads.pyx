@@ -53,7 +53,8 @@ cdef class _Graph:
                 self.links[theirs] = mine
         if degree == 0:
             return functor[1:start]
-        return [functor[0 if modifies else 1]] * degree + functor[1:start] + other[degree + wanted :]
+        head = functor[0 if modifies else 1]
+        return [head] * degree + functor[1:start] + other[degree + wanted :]
 
     cdef list apply(self, frame, list phrase):
         return self.compose(self.add(frame, 0), phrase, len(phrase), 0)
