@@ -197,7 +197,15 @@ def read_indices(text: str, category: Category) -> Indices | None:
     ]
     modified = head_slot(category, default_indices(category))
     if modified and names[0] is None and names[modified.start] is None:
-        indices[0] = modified.start
+        # Unlike subjects, as in `((S\NP)/(S\NP{x}))/NP{x}`, make it a verb of its own.
+        taken = slice(modified.start, 2 * modified.start)
+        if not modified.functor.is_modifier or names[: modified.start] == names[taken]:
+            indices[: modified.start] = [
+                ours if name else theirs
+                for name, ours, theirs in zip(names, indices, indices[taken], strict=False)
+            ]
+        else:
+            indices[0] = SELF
     return renumbered(indices)
 
 

@@ -52,7 +52,11 @@ def compose_form(derivation: Derivation, meanings: Meanings) -> tuple[logic.Expr
     if any(map(is_polymorphic, derivation.supertags())):
         derivation = instantiated(derivation)
     with budget.renewed():
-        composer = _Composer(meanings)
+        is_complete = all(
+            meaning.semantics or tag.is_punctuation
+            for meaning, tag in zip(meanings.words, derivation.supertags(), strict=True)
+        )
+        composer = _Composer(meanings, is_mixed=not is_complete)
         term = derivation.fold(composer.term)
         if composer.fragments:
             term = conjunction(closed(term, derivation.category), *composer.fragments)
@@ -63,7 +67,9 @@ def compose_form(derivation: Derivation, meanings: Meanings) -> tuple[logic.Expr
 
 
 class _Composer:
-    def __init__(self, meanings: Meanings) -> None:
+    def __init__(self, meanings: Meanings, is_mixed: bool) -> None:
+        self._is_mixed = is_mixed
+        """Whether some word lacks a term. If none does, the form must be the one NLTK gives."""
         self._words = iter(meanings.words)
         self._unary = meanings.unary
         self.free_names: set[str] = set()
@@ -76,7 +82,7 @@ class _Composer:
         if not node.children:
             return self._word(node, next(self._words))
         if len(below) == 1:
-            if node.built_by.combinator is Combinator.TYPE_RAISING:
+            if _is_raising(node):
                 raised = Function(lambda functor: apply(functor, below[0]), "F")
                 return self._changed(below[0], node.children[0].category, node.category, raised)
             return self._changed(below[0], node.children[0].category, node.category)
@@ -104,7 +110,9 @@ class _Composer:
             term = self._own(meaning.semantics)
             if category is CONJ or category.is_punctuation:
                 return _Coordinator(lambda right: apply(term, right), written=term)
-            return _adapted(term, category)
+            if self._is_mixed and is_noun_phrase(category) and isinstance(term, Symbol):
+                return Name(term)
+            return _adapted(term, category, self._is_mixed)
         self.has_defaults |= not category.is_punctuation
         is_mark = all(unicodedata.category(letter)[0] == "P" for letter in leaf.word)
         is_silent = (
@@ -128,7 +136,7 @@ class _Composer:
         functor, indices = silent_functor(parent, child)
         if given:
             rule = max(given, key=lambda rule: (rule.child is child) + (rule.parent is parent))
-            return apply(_adapted(self._own(rule.semantics), functor), term)
+            return apply(_adapted(self._own(rule.semantics), functor, self._is_mixed), term)
         self.has_defaults |= not usual
         return usual or apply(_default(functor, indices).term(None), term)
 
@@ -138,24 +146,40 @@ class _Composer:
         return to_term(expression, {})
 
 
-def _adapted(term: Term, category: Category) -> Term:
+def _is_raising(node: Derivation) -> bool:
+    """Whether a unary step is type-raising, or its like for a fronted phrase: `NP -> S/(S/NP)`."""
+    match node.category:
+        case Functor(result=result, argument=Functor() as wanted) if result is wanted.result:
+            if unifies(wanted.argument, node.children[0].category):
+                return True
+    return node.built_by.combinator is Combinator.TYPE_RAISING
+
+
+def _adapted(term: Term, category: Category, is_mixed: bool) -> Term:
     r"""A user's term, made to work beside defaults. Beside the user's other terms it is as given.
 
-    `\x.sleep(x)` wants an individual, so a default quantifier takes scope over it. What a
-    determiner makes remembers its noun, so that a default modifier can restrict that.
+    `\x.sleep(x)` wants an individual, so a quantifier takes scope over it. What a determiner makes
+    remembers its noun, so that a default modifier can restrict that.
     """
     if not isinstance(category, Functor):
         return term
     result, wanted = category.result, category.argument
     letter = term.letter if isinstance(term, Function) else "x"
 
+    def takes_scope(argument: Term) -> bool:
+        if isinstance(argument, Quantifier) and argument.is_default:
+            return True
+        # With `\x.x`, a word only hands the quantifier on.
+        is_relation = is_mixed and is_noun_phrase(wanted) and not is_noun_phrase(result)
+        return is_relation and isinstance(argument, Function) and argument.letter.isupper()
+
     def take(argument: Term) -> Term:
-        if isinstance(argument, Quantifier) and argument.is_default and letter.islower():
+        if letter.islower() and takes_scope(argument):
             return pointwise(result, lambda fed: quantify(argument, lambda one: fed(take(one))))
         if isinstance(argument, Nouns) and is_nominal(result):
             return conjoined([take(noun) for noun in argument.parts], result)
         if not (is_noun_phrase(result) and is_nominal(wanted)):
-            return _adapted(apply(term, argument), result)
+            return _adapted(apply(term, argument), result, is_mixed)
         phrase = apply(term, argument if is_noun_phrase(wanted) else _sealed(argument))
         if not isinstance(phrase, Function):
             return phrase

@@ -69,6 +69,8 @@ class Default:
         """The argument that fills a gap in another, by (that other, the gap)."""
         self._referent_gaps: set[tuple[Slot, Slot]] = set()
         """The gaps that the word's referent fills, as a relative pronoun's does."""
+        self._relatives: set[Slot] = set()
+        """The clauses that a noun's modifier asserts of its other argument, as *whose* does."""
         self._nouns: set[Slot] = set()
         """The arguments that describe the referent, as in *which book*."""
         for slot in own:
@@ -89,6 +91,9 @@ class Default:
             self._fillers[slot, gap] = filler
         elif not is_clause(self._kind) and (filler == self._head or filler in self._passed):
             self._referent_gaps.add((slot, gap))
+        elif self._head and is_nominal(self._kind) and is_nominal(filler.category):
+            self._fillers[slot, gap] = filler
+            self._relatives.add(slot)
         elif is_nominal(filler.category) and not is_noun_phrase(filler.category):
             self._referent_gaps.add((slot, gap))
             self._nouns.add(filler)
@@ -194,7 +199,8 @@ class Default:
             if is_clause(kind):
                 clause = self._saturated(slot, values, referent, kind)
                 is_relative = is_relative or slot in gapped
-                is_asserted = not symbol and (self._head or is_clause(self._kind))
+                is_unnamed = not symbol and (self._head or is_clause(self._kind))
+                is_asserted = is_unnamed or slot in self._relatives
                 (conditions if slot in gapped or is_asserted else related).append(clause)
             elif is_nominal(slot.category) and slot not in self._nouns:
                 related.append(values[slot.number - 1])

@@ -33,7 +33,7 @@ def form_and_text(
     derivation, meanings = derivation_and_meanings(source)
     words, unary = meanings or ((NO_MEANING,) * len(derivation.leaves()), ())
     if dictionary is not None:
-        words = dictionary.meanings_in(derivation)
+        words = Dictionary.of(dictionary).meanings_in(derivation)
     if not isinstance(source, Derivation):
         sentence = source.sentence if isinstance(source, Analysis) else source
         words = tuple(

@@ -7,25 +7,36 @@ dog sleeps* from *a dog sleeps*. Here it gets formulas with no existential left 
 from collections.abc import Iterable, Mapping
 from functools import reduce
 from itertools import count, product
-from typing import Any
+from typing import Any, TypeAlias
 
 from nltk.inference.resolution import Clause, ResolutionProver, clausify
 from nltk.sem import logic
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_PROOF_CLAUSES
+from ccgctx.semantics.expressions import read_expression
 
 # The prover's own handling of `=` is unsound, so it is a predicate like any other.
 _EQUALITY = "_equal"
 _AXIOMS = (f"{_EQUALITY}(x,x)", f"-{_EQUALITY}(x,y) | {_EQUALITY}(y,x)")
 
 
-def entails(premises: Iterable[logic.Expression], conclusion: logic.Expression) -> bool | None:
-    """Whether the prover derives the conclusion; `None` if its search outgrows the limit."""
+Formula: TypeAlias = logic.Expression | str
+
+
+def entails(premises: Formula | Iterable[Formula], conclusion: Formula) -> bool | None:
+    """Whether the prover derives the conclusion; `None` if its search outgrows the limit.
+
+    A formula is an expression, or its text in NLTK's notation.
+    """
+    given = (
+        premises if isinstance(premises, Iterable) and not isinstance(premises, str) else [premises]
+    )
     skolemiser = _Skolemiser()
     try:
-        formulas = [skolemiser.formula(conclusion, False, {}, ())]
-        formulas += [skolemiser.formula(premise, True, {}, ()) for premise in premises]
+        formulas = [skolemiser.formula(_expression(conclusion), False, {}, ())]
+        formulas += [skolemiser.formula(_expression(premise), True, {}, ()) for premise in given]
+        formulas = _with_one_name_each(formulas)
         if any(logic.Variable(_EQUALITY) in formula.predicates() for formula in formulas):
             formulas += map(logic.Expression.fromstring, _AXIOMS)
         if sum(map(_clause_count, formulas)) > MAX_PROOF_CLAUSES:
@@ -34,6 +45,32 @@ def entails(premises: Iterable[logic.Expression], conclusion: logic.Expression) 
         return bool(ResolutionProver()._attempt_proof(clauses)[0])
     except (_TooManyClausesError, RecursionError):
         return None
+
+
+def _expression(formula: object) -> logic.Expression:
+    if isinstance(formula, str):
+        return read_expression(formula)
+    if not isinstance(formula, logic.Expression):
+        raise InputError(f"expected a formula, as logical_form gives, not {type(formula).__name__}")
+    return formula
+
+
+def _with_one_name_each(formulas: list[logic.Expression]) -> list[logic.Expression]:
+    """The conjuncts of the formulas. Where one says that two names are equal, they become one."""
+    conjuncts = [conjunct for formula in formulas for conjunct in _conjuncts(formula)]
+    for place in range(len(conjuncts)):
+        if isinstance(atom := conjuncts[place], logic.ApplicationExpression):
+            predicate, names = atom.uncurry()
+            are_names = all(isinstance(name, logic.ConstantExpression) for name in names)
+            if predicate == _named(_EQUALITY) and are_names:
+                conjuncts = [each.replace(names[0].variable, names[1]) for each in conjuncts]
+    return conjuncts
+
+
+def _conjuncts(formula: logic.Expression) -> list[logic.Expression]:
+    if isinstance(formula, logic.AndExpression):
+        return _conjuncts(formula.first) + _conjuncts(formula.second)
+    return [formula]
 
 
 class _TooManyClausesError(Exception):

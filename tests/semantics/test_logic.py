@@ -324,3 +324,63 @@ def test_entailments_on_the_bundled_example(trained):
     ]
     assert len(pairs) == 30
     assert len(wrong) <= 3, wrong
+
+
+LOVES = EVERY + "\n" + r"loves => (S\NP)/NP {\y x.love(x,y)}" + "\nAnn => NP {ann}\nBo => NP {bo}\n"
+
+
+@pytest.mark.parametrize(
+    ("entries", "text", "expected"),
+    [
+        (LOVES, r"Ann:NP [ loves:(S\NP)/NP [ every:DET dog:N ] ]", "all x.(dog(x) -> love(ann,x))"),
+        (
+            LOVES,
+            r"[ every:DET cat:N ] [ loves:(S\NP)/NP [ every:DET dog:N ] ]",
+            "all x.(cat(x) -> all y.(dog(y) -> love(x,y)))",
+        ),
+        (
+            LOVES + r"or => conj {\Q P.(P | Q)}",
+            "[ Ann:NP [ or:conj Bo:NP ] ] sang:IV",
+            "exists e.sang(e,ann) | exists e.sang(e,bo)",
+        ),
+    ],
+)
+def test_own_quantifiers_take_scope_over_own_relations(dictionary, entries, text, expected):
+    assert logical_form(tree(text), dictionary(entries)) == read(expected)
+
+
+def test_whose_relates_two_individuals():
+    text = r"man:N [ [ whose:((N\N)/(S[dcl]\NP))/N dog:N ] barks:IV ]"
+    expected = r"\x.exists y e.(man(x) & dog(y) & whose(x,y) & barks(e,y))"
+    assert logical_form(tree(text)) == read(expected)
+
+
+def test_a_fronted_object_means_what_it_does_in_place():
+    fronted = tree("[ Bo:NP > S/(S/NP) ] [ [ Ann:NP > SUBJECT ] saw:TV ]")
+    assert logical_form(fronted) == logical_form(tree("Ann:NP [ saw:TV Bo:NP ]"))
+
+
+def test_indices_make_a_featureless_control_verb_the_head(dictionary):
+    words = dictionary(r"urged ((S\NP)/(S\NP{x}))/NP{x}")
+    derivation = tree(r"Ann:NP [ [ urged:((S\NP)/(S\NP))/NP Bo:NP ] go:S\NP ]")
+    assert logical_form(derivation, words) == read("exists e.urged(e,Ann,exists e1.go(e1,Bo),Bo)")
+
+
+@pytest.mark.parametrize(
+    ("premises", "conclusion", "follows"),
+    [
+        (["Ann = Bo", "exists e.sing(e,Ann)"], "exists e.sing(e,Bo)", True),
+        (["Ann = Bo", "Bo = Cy"], "Cy = Ann", True),
+        ("exists x.(cook(x) & x = Ann)", "cook(Ann)", True),
+        (["Ann = Bo", "cook(Ann)"], "cook(Cy)", False),
+        (["Ann = Bo | Ann = Cy", "cook(Ann)"], "cook(Bo)", False),
+        (["cook(Ann)"], "Ann != Bo", False),
+    ],
+)
+def test_two_names_of_one_individual(premises, conclusion, follows):
+    assert ccgctx.entails(premises, conclusion) is follows
+
+
+def test_entails_says_what_it_takes():
+    with pytest.raises(InputError, match="logical_form"):
+        ccgctx.entails([], tree("Ann:NP sang:IV"))
