@@ -4,11 +4,13 @@ import difflib
 import re
 
 from ccgctx._util.errors import InputError, warn
-from ccgctx.grammar.category import Category
+from ccgctx.grammar.category import Category, parse_category
 
 USUAL_ATOM = re.compile(r"\b(S|NP?|PP|PR|conj|[LR]RB|[LR]QU|PUNCT)\b|^[.,:;]$", re.IGNORECASE)
 _CCGBANK_FEATURE = re.compile("adj|asup|[bq]?em|dcl|expl|for|frg|intj|inv|num|poss|pss|thr")
 _MAX_WARNINGS = 20
+COORDINATORS = frozenset(map(parse_category, (r"(var\var)/var", r"(X\X)/X")))
+"""How NLTK and the textbooks write `conj`."""
 
 Sightings = dict[tuple[Category, str], tuple[str, int]]
 """(category, the text that it stood in if that may be a note) -> the first such file and line."""
@@ -18,7 +20,7 @@ def check_atoms(sightings: Sightings, categories: list[Category]) -> None:
     """Refuse what is probably no category, and warn of what is probably mistyped."""
     atoms = {category: list(category.atoms()) for category in categories}
     inside = {atom.name for each in categories if each.depth for atom in atoms[each]}
-    yielded = {atoms[each][0].name for each in categories if not each.is_modifier}
+    yielded = {atoms[each][0].name for each in categories if not _modifies(each)}
     taken = {atom.name for each in categories for atom in atoms[each][1:]}
     sound = {"S", "NP", "N", "PP", "VAR"} | (yielded & taken)
     used = (atom.feature for each in categories for atom in atoms[each])
@@ -41,6 +43,11 @@ def check_atoms(sightings: Sightings, categories: list[Category]) -> None:
                 doubts.setdefault(fault + hint, place)
     for doubt, place in list(doubts.items())[:_MAX_WARNINGS]:
         warn(doubt, *place)
+
+
+def _modifies(category: Category) -> bool:
+    """Whether it only gives back what it takes, perhaps after other arguments."""
+    return any(result.is_modifier for result in category.results())
 
 
 def _hint(name: str, known: set[str], likeness: float) -> str:

@@ -10,10 +10,10 @@ from ccgctx._util.errors import InputError, warn
 from ccgctx._util.files import Lines
 from ccgctx._util.limits import MAX_DICTIONARY_ENTRIES
 from ccgctx.formats.cells import Row, choose_delimiter, close_up, split_at_spaces, split_rows
-from ccgctx.formats.dictionary_atoms import USUAL_ATOM, Sightings
+from ccgctx.formats.dictionary_atoms import COORDINATORS, USUAL_ATOM, Sightings
 from ccgctx.formats.dictionary_meanings import add_entry
 from ccgctx.formats.dictionary_output import unprotected
-from ccgctx.grammar.category import Category, parse_category
+from ccgctx.grammar.category import CONJ, Category, parse_category
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.meanings import NO_MEANING, Meaning
 from ccgctx.semantics.coindexation import Indices, read_indices
@@ -199,10 +199,11 @@ def _categories(cell: str, is_punctuation: bool) -> list[tuple[Category, Indices
     """The categories in one cell, each with any co-indexation."""
     if re.search(r"\{[^{}]*[\\(]", cell):
         raise InputError("braces in a category hold an index; give semantics a column of its own")
-    return [
+    found = [
         (category := parse_category(piece), read_indices(piece, category) if "{" in piece else None)
         for piece in _split_categories(cell, is_punctuation)
     ]
+    return [(CONJ, None) if each[0] in COORDINATORS else each for each in found]
 
 
 def _split_categories(cell: str, is_punctuation: bool) -> list[str]:

@@ -4,7 +4,7 @@ import re
 
 from ccgctx._util.errors import InputError, warn
 from ccgctx._util.files import Lines
-from ccgctx.formats.dictionary_atoms import Sightings
+from ccgctx.formats.dictionary_atoms import COORDINATORS, Sightings
 from ccgctx.formats.dictionary_meanings import add_entry
 from ccgctx.grammar.category import CONJ, Category, parse_category
 from ccgctx.grammar.dictionary import Dictionary
@@ -14,7 +14,6 @@ _ENTRY = re.compile(r"(\S+?)\s*(::|[-=]+>)([^#{]*)(?:\{(?:sem=)?([^{}]*)(\}?))?"
 _NAME = re.compile(r"(\w+)(\s*\[[^\]]*\])?")
 # NLTK restricts which combinators may use a slash; our rules are the same for every slash.
 _RESTRICTION = re.compile(r"(?<=[/\\])[.,_]+")
-_COORDINATOR = re.compile(r"\(?var\\var\)?/var")
 
 
 def is_lexicon(first_lines: list[str]) -> bool:
@@ -49,8 +48,6 @@ def parse_lexicon(lines: Lines, dictionary: Dictionary, sightings: Sightings) ->
 
 def _category(text: str, atoms: set[str], families: dict[str, Category], lines: Lines) -> Category:
     text = _RESTRICTION.sub("", text.strip())
-    if _COORDINATOR.fullmatch(text.replace(" ", "")):
-        return CONJ
 
     def expand(name: re.Match[str]) -> str:
         if family := families.get(name[1]):
@@ -61,4 +58,5 @@ def _category(text: str, atoms: set[str], families: dict[str, Category], lines: 
             raise InputError(f"'{name[1]}' is neither a family nor an atom listed after ':-'")
         return name[0]
 
-    return parse_category(_NAME.sub(expand, text))
+    category = parse_category(_NAME.sub(expand, text))
+    return CONJ if category in COORDINATORS and "X" not in atoms else category

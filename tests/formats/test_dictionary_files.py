@@ -243,3 +243,15 @@ def test_the_dictionary_command(save, tmp_path):
     run("dictionary", treebank, "--tokens", 8, "--counts", "-o", output)
     assert output.read_text().splitlines() == [f"{line}\t2" for line in lines]
     assert "no sentence within 3 tokens" in run("dictionary", treebank, "--tokens", 3).stderr
+
+
+@pytest.mark.parametrize("line", [r"and (X\X)/X", r"and (var\var)/var", r"and => X\X/X"])
+def test_a_textbook_coordinator_is_conj(tmp_path, line):
+    (tmp_path / "words").write_text(line)
+    assert read_dictionary(tmp_path / "words") == Dictionary({"and": "conj"})
+
+
+def test_a_modifier_does_not_yield_the_atom_that_it_modifies(tmp_path):
+    (tmp_path / "words").write_text("runs S\\NP\nin (VP\\VP)/NP\n")
+    with pytest.warns(InputWarning, match="line 2: nothing yields VP"):
+        read_dictionary(tmp_path / "words")
