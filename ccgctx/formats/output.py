@@ -21,6 +21,7 @@ from ccgctx.formats import (
     supertags,
     text,
 )
+from ccgctx.grammar.derivation import Derivation
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.names import UniqueNames
 
@@ -57,12 +58,17 @@ _WRITERS = {
 OUTPUT_FORMATS = tuple(_WRITERS)
 
 
-def write_analyses(analyses: Iterable[Analysis], stream: TextIO, format: str = "text") -> None:
+def write_analyses(
+    analyses: Iterable[Analysis | Derivation], stream: TextIO, format: str = "text"
+) -> None:
     """Write each analysis as soon as it arrives. `format` is one of `OUTPUT_FORMATS`."""
     if format not in _WRITERS:
         raise InputError(f"'{format}' is not an output format: {', '.join(OUTPUT_FORMATS)}")
+    if isinstance(analyses, Analysis | Derivation):
+        raise InputError("write_analyses takes a list of analyses; put a single one in brackets")
     writer = _WRITERS[format]
-    texts = writer.format(_uniquely_named(analyses))
+    given = (Analysis(each) if isinstance(each, Derivation) else each for each in analyses)
+    texts = writer.format(_uniquely_named(given))
     # The opening waits for the first analysis, so that unreadable input leaves no output.
     stream.write(writer.opening + next(texts, ""))
     for piece in texts:

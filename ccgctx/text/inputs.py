@@ -24,6 +24,7 @@ def as_sentence(given: RawSentence, split: Split, place: int | None = None) -> S
         case Analysis():
             return as_sentence(given.sentence, split, place)
         case Sentence():
+            _check_shape(given)
             sentence = given if given.id else replace(given, id=name, line=given.line or place)
         case Bracketed():
             sentence = Sentence(given.tokens, id=name, spans=given.spans, line=place)
@@ -38,6 +39,14 @@ def as_sentence(given: RawSentence, split: Split, place: int | None = None) -> S
     except TypeError:
         raise InputError("a sentence must be a string or a list of strings", line=place) from None
     return sentence
+
+
+def _check_shape(sentence: Sentence) -> None:
+    refuse_text(sentence.words, "a Sentence's words are a list; parse takes text as it is")
+    for name, values in sentence.columns.items():
+        if len(values) != len(sentence.words):
+            reason = f"column '{name}' has {len(values)} values for {len(sentence.words)} words"
+            raise InputError(reason, sentence.path, sentence.line)
 
 
 def as_sentences(given: Iterable[RawSentence], split: Split) -> Iterator[Sentence]:

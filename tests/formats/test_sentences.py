@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 import ccgctx
 from ccgctx import Analysis, InputError, Sentence, read_input, read_sentences, read_treebank
 from ccgctx.formats import OUTPUT_FORMATS
+from ccgctx.text.inputs import as_sentence
 from ccgctx.treebank import TREEBANK_FORMATS
 
 READABLE = [format for format in OUTPUT_FORMATS if format in TREEBANK_FORMATS]
@@ -364,3 +365,15 @@ def test_an_input_comment_is_not_mistaken_for_ours(save, model):
     output = run("parse", model, "--format", "conllu", input=f"# rank = high\n{UD}").stdout
     assert "# input_rank = high" in output
     assert len(list(read_treebank(save("ranks.conllu", output)))) == 2
+
+
+@pytest.mark.parametrize(
+    ("sentence", "reason"),
+    [
+        (Sentence("owls"), "words are a list"),
+        (Sentence(["Owls", "hunt"], columns={"pos": ["NNS"]}), "'pos' has 1 values for 2 words"),
+    ],
+)
+def test_a_misshapen_sentence_is_refused(sentence, reason):
+    with pytest.raises(InputError, match=reason):
+        as_sentence(sentence, str.split)

@@ -4,6 +4,7 @@ from dataclasses import replace
 import pytest
 from format_samples import OWLS, OWLS_AUTO, leaf, node, written
 
+from ccgctx import Derivation, parse_category
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_DERIVATION_DEPTH
 from ccgctx.formats import OUTPUT_FORMATS, write_analyses
@@ -140,3 +141,12 @@ def test_notebooks_get_a_fragment_with_its_style():
         assert drawn.count("<path") == 4
         assert "<body" not in drawn
     assert "Sentence 7" in ANALYSIS._repr_html_()
+
+
+def test_bare_derivations_are_written_and_a_single_one_is_refused():
+    owls = Derivation(parse_category("NP"), (), "Owls")
+    stream = io.StringIO()
+    write_analyses([owls, owls], stream, "supertags")
+    assert stream.getvalue() == "# ID=1\nOwls|_|NP\n# ID=2\nOwls|_|NP\n"
+    with pytest.raises(InputError, match="a list of analyses"):
+        write_analyses(owls, stream)
