@@ -4,6 +4,7 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -20,8 +21,15 @@ from ccgctx.formats.layers import parse_layers
 from ccgctx.formats.output import write_analyses
 from ccgctx.formats.prolog import parse_prolog
 from ccgctx.formats.raw import format_tokens, parse_text
-from ccgctx.formats.recognition import ahead, format_by_content, format_by_name, is_markup
+from ccgctx.formats.recognition import (
+    LINES_TO_RECOGNISE,
+    ahead,
+    format_by_content,
+    format_by_name,
+    is_markup,
+)
 from ccgctx.formats.supertags import parse_supertags
+from ccgctx.formats.tagged import parse_penn, parse_tagged, parse_vertical, tagged_format
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.text.analysis import Analysis, Annotated, annotated_sentence
 from ccgctx.text.inputs import Split
@@ -40,7 +48,8 @@ _READERS = {
     "jigg": parse_jigg,
 }
 TREEBANK_FORMATS = tuple(_READERS)
-INPUT_FORMATS = ("text", *TREEBANK_FORMATS)
+_TAGGED_READERS = {"tagged": parse_tagged, "vertical": parse_vertical, "penn": parse_penn}
+INPUT_FORMATS = ("text", *_TAGGED_READERS, *TREEBANK_FORMATS)
 _FAILED = "the parser that wrote the file found no parse"
 
 
@@ -52,13 +61,13 @@ def read_input(
     brackets: bool = False,
     format: str | None = None,
 ) -> Iterator[Sentence]:
-    """The sentences to parse or to train on, from raw text or from any treebank.
+    """The sentences to parse or to train on, from raw or tagged text or from any treebank.
 
     Text is a sentence a line, split by `tokenizer` or else on whitespace; with `brackets`, `[[`
     and `]]` in it mark spans. A treebank's sentences keep their words, names and annotation.
     `format` is one of `INPUT_FORMATS`; without it the first lines decide. `None` is standard input.
     """
-    if _is_folder(path) or format not in (None, "text"):
+    if _is_folder(path) or format not in (None, "text", *_TAGGED_READERS):
         sentences = _read(path, format, encoding)
     else:
         lines = Lines(path, encoding)
@@ -232,18 +241,22 @@ def _read(path: StrPath | None, format: str | None, encoding: str) -> Iterator[S
 
 def _parse(lines: Lines, kind: str) -> Iterator[Sentence]:
     with lines.located():
-        yield from _READERS[kind](lines)
+        yield from (_READERS | _TAGGED_READERS)[kind](lines)
 
 
 def _text_or_treebank(lines: Lines) -> str:
     if lines.name == display_name(None) and sys.stdin.isatty():
         return "text"
     kind = format_by_content(ahead(lines)) or "text"
-    if kind == "text" and any(map(is_markup, lines.peek(1))):
+    if kind != "text":
+        return kind
+    if any(map(is_markup, lines.peek(1))):
         raise InputError("this is XML or HTML; give its text, with a sentence a line", lines.name)
     named = format_by_name(lines.name)
     # A damaged treebank should get its reader's message, but `.pl` is also Polish.
-    return named if kind == "text" and named and named != "prolog" else kind
+    if named and named != "prolog":
+        return named
+    return tagged_format(islice(ahead(lines), LINES_TO_RECOGNISE)) or kind
 
 
 def _is_folder(path: StrPath | None) -> bool:

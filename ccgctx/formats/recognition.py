@@ -27,7 +27,7 @@ _FIRST_LINES = {
 }
 _LIKELY_CATEGORY = re.compile(r"(?i:n|np|pp|s)\b|.*[/\\]")
 _COMMENT = re.compile(r"[#%]|<\?xml")
-_LINES_TO_RECOGNISE = 256
+LINES_TO_RECOGNISE = 256
 
 
 def format_by_name(name: str) -> str | None:
@@ -38,7 +38,7 @@ def format_by_name(name: str) -> str | None:
 def format_by_content(lines: Iterable[str]) -> str | None:
     """The first line that is no comment decides; `text` if it fits no format."""
     has_header = False
-    for line in map(str.strip, islice(lines, _LINES_TO_RECOGNISE)):
+    for line in map(str.strip, islice(lines, LINES_TO_RECOGNISE)):
         if layer_names(line):
             return "layers"
         for kind, pattern in _FIRST_LINES.items():

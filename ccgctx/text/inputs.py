@@ -47,6 +47,9 @@ def _check_shape(sentence: Sentence) -> None:
         if len(values) != len(sentence.words):
             reason = f"column '{name}' has {len(values)} values for {len(sentence.words)} words"
             raise InputError(reason, sentence.path, sentence.line)
+        if not {"\t", "\n", "\r"}.isdisjoint("".join(values)):
+            reason = f"column '{name}' holds a tab or a line break"
+            raise InputError(reason, sentence.path, sentence.line)
 
 
 def as_sentences(given: Iterable[RawSentence], split: Split) -> Iterator[Sentence]:

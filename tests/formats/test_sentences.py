@@ -370,6 +370,7 @@ def test_an_input_comment_is_not_mistaken_for_ours(save, model):
 @pytest.mark.parametrize(
     ("sentence", "reason"),
     [
+        (Sentence(["Owls"], columns={"lemma": ["owl\n"]}), "a tab or a line break"),
         (Sentence("owls"), "words are a list"),
         (Sentence(["Owls", "hunt"], columns={"pos": ["NNS"]}), "'pos' has 1 values for 2 words"),
     ],
