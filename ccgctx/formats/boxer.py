@@ -10,8 +10,9 @@ from ccgctx.formats.header import format_header
 from ccgctx.formats.prolog_terms import quote
 from ccgctx.formats.tags import parts_of_speech
 from ccgctx.grammar.category import MARK_NAMES, Atom, Category, Functor, unifies
-from ccgctx.grammar.combinators import Combinator, Rule
+from ccgctx.grammar.combinators import Combinator
 from ccgctx.grammar.derivation import Derivation
+from ccgctx.grammar.heads import explain, explain_unary
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.sentence import BLANK, Sentence
 
@@ -66,19 +67,22 @@ def _tree(derivation: Derivation, sentence: Sentence) -> str:
             parts.append(")")
             indent = indent[:-1]
         elif node.children:
-            first, last = node.children[0].category, node.children[-1].category
-            parts.append(indent + _opening(node.built_by, node.category, first, last))
+            children = node.children
+            second = children[1].category if len(children) == 2 else None
+            parts.append(indent + _opening(node.category, children[0].category, second))
             indent += " "
             pending.append(None)
-            pending += node.children[::-1]
+            pending += children[::-1]
         else:
             parts.append(f"{indent}t({_term(node.category)}, {next(tokens)})")
     return "".join(parts)
 
 
 @lru_cache(maxsize=65_536)
-def _opening(rule: Rule, category: Category, first: Category, last: Category) -> str:
+def _opening(category: Category, first: Category, second: Category | None) -> str:
     """A branch's term up to its children."""
+    rule = explain(category, first, second).rule if second else explain_unary(category, first)
+    last = second or first
     # Boxer has rules of their own for a mark that changes its neighbour's category.
     if (
         rule.combinator is Combinator.PUNCTUATION

@@ -1,8 +1,10 @@
 """Restating a derivation in the terms that Boxer understands."""
 
+import operator
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import accumulate, chain, islice
+from typing import NamedTuple
 
 from ccgctx.grammar.category import FORWARD, Atom, Category, Functor, S
 from ccgctx.grammar.combinators import Combinator, peel
@@ -17,34 +19,69 @@ _STAND_INS = {Atom("PR"): Atom("PP")}
 
 def boxer_form(derivation: Derivation) -> Derivation:
     """The same words by Boxer's rules only, with features passed down; itself, if it is so."""
-    restated = _restated(derivation)
-    passed = _with_features_passed_down(restated)
+    steps = _steps(derivation)
+    restated = _restated(derivation, steps)
+    passed = _with_features_passed_down(
+        restated, steps if restated is derivation else _steps(restated)
+    )
     # Features that were hidden may clash, and then the step is no longer one of Boxer's.
-    return restated if passed is restated else _restated(passed)
+    return restated if passed is restated else _restated(passed, _steps(passed))
 
 
-def _restated(derivation: Derivation) -> Derivation:
-    if any(_may_need_restating(*_production(node)) for node in derivation.nodes()):
-        restated = derivation.fold(_by_boxers_rules)
-        return derivation if restated == derivation else restated
-    return derivation
+class _Step(NamedTuple):
+    """What is to be known of a node from its own and its children's categories."""
+
+    atoms: tuple[Atom, ...]
+    """Of its own category."""
+    children: int
+    links: tuple[Link, ...]
+    may_need_restating: bool
+    has_open_clause: bool
+    has_fixed_clause: bool
 
 
-def _production(node: Derivation) -> list[Category]:
-    return [node.category, *[child.category for child in node.children]]
-
-
-def _stub(parent: Category, children: Sequence[Category]) -> Derivation:
-    return Derivation(parent, tuple(map(Derivation, children)))
+def _steps(derivation: Derivation) -> list[_Step]:
+    """One for each node, children first."""
+    return [
+        _step(node.category, node.children[0].category, node.children[1].category)
+        if len(node.children) == 2
+        else _step(node.category, node.children[0].category)
+        if node.children
+        else _step(node.category)
+        for node in derivation.nodes()
+    ]
 
 
 @lru_cache(maxsize=65_536)
-def _may_need_restating(parent: Category, *children: Category) -> bool:
-    return (
+def _step(parent: Category, *children: Category) -> _Step:
+    node = Derivation(parent, tuple(map(Derivation, children)))
+    may_need_restating = (
         _known_to_boxer(parent) is not parent
-        or _stub(parent, children).built_by.combinator in (Combinator.MERGE, Combinator.OTHER)
+        or node.built_by.combinator in (Combinator.MERGE, Combinator.OTHER)
         or (parent.is_punctuation and bool(children))
     )
+    are_open = {_is_open(atom) for atom in _atoms(parent) if atom.bare is S}
+    return _Step(
+        _atoms(parent),
+        len(children),
+        _step_links(node),
+        may_need_restating,
+        has_open_clause=True in are_open,
+        has_fixed_clause=False in are_open,
+    )
+
+
+def _restated(derivation: Derivation, steps: Sequence[_Step]) -> Derivation:
+    if any(step.may_need_restating for step in steps):
+        return derivation.fold(_by_boxers_rules)
+    return derivation
+
+
+def _rebuilt(node: Derivation, category: Category, children: Sequence[Derivation]) -> Derivation:
+    """The node itself, unless its category or a child has changed."""
+    if category is node.category and all(map(operator.is_, children, node.children)):
+        return node
+    return Derivation(category, tuple(children), node.word)
 
 
 @lru_cache(maxsize=65_536)
@@ -68,16 +105,14 @@ def _by_boxers_rules(node: Derivation, children: Sequence[Derivation]) -> Deriva
                 pair = (phrase, mark) if rule.functor_side else (mark, phrase)
                 phrase = Derivation(category, pair)
             return phrase
-    return Derivation(category, tuple(children), node.word)
+    return _rebuilt(node, category, children)
 
 
-def _with_features_passed_down(derivation: Derivation) -> Derivation:
+def _with_features_passed_down(derivation: Derivation, steps: Sequence[_Step]) -> Derivation:
     r"""Boxer takes a bare `S\NP` for `S[dcl]\NP`, so a modifier must name what it modifies."""
-    nodes = list(derivation.nodes())
-    categories = {node.category for node in nodes}
-    if len({_is_open(atom) for each in categories for atom in _atoms(each) if atom.bare is S}) < 2:
+    if not (any(s.has_open_clause for s in steps) and any(s.has_fixed_clause for s in steps)):
         return derivation
-    atoms = [atom for node in nodes for atom in _atoms(node.category)]
+    atoms = [atom for step in steps for atom in step.atoms]
     # Linked atoms form a group, which follows a leader that has a feature if any of them has.
     leaders = list(range(len(atoms)))
 
@@ -87,7 +122,7 @@ def _with_features_passed_down(derivation: Derivation) -> Derivation:
             number = leaders[number]
         return number
 
-    for link in _links(nodes):
+    for link in _links(steps):
         first, second = map(leader, link)
         if _is_open(atoms[first]):
             leaders[first] = second
@@ -101,34 +136,30 @@ def _with_features_passed_down(derivation: Derivation) -> Derivation:
         return derivation
     remaining = iter(resolved)
     return derivation.fold(
-        lambda node, children: Derivation(
-            _with_atoms(node.category, tuple(islice(remaining, node.category.size))),
-            tuple(children),
-            node.word,
+        lambda node, children: _rebuilt(
+            node, _with_atoms(node.category, tuple(islice(remaining, node.category.size))), children
         )
     )
 
 
-def _links(nodes: Sequence[Derivation]) -> Iterator[Link]:
+def _links(steps: Sequence[_Step]) -> Iterator[Link]:
     """The links in a whole derivation, whose atoms are numbered node by node, children first."""
     waiting: list[range] = []
     end = 0
-    for node in nodes:
-        own = range(end, end + node.category.size)
+    for step in steps:
+        own = range(end, end + len(step.atoms))
         end = own.stop
-        first_child = len(waiting) - len(node.children)
-        if links := _step_links(*_production(node)):
+        first_child = len(waiting) - step.children
+        if step.links:
             numbers = list(chain(own, *waiting[first_child:]))
-            yield from [(numbers[one], numbers[other]) for one, other in links]
+            yield from [(numbers[one], numbers[other]) for one, other in step.links]
         waiting[first_child:] = [own]
 
 
-@lru_cache(maxsize=65_536)
-def _step_links(parent: Category, *children: Category) -> tuple[Link, ...]:
+def _step_links(node: Derivation) -> tuple[Link, ...]:
     """The links in one step, whose atoms are numbered from the parent's to the last child's."""
-    node = _stub(parent, children)
-    is_new = len(children) < 2 or node.built_by.combinator is Combinator.COORDINATION
-    links = list(_inner_links(parent)) if is_new else []
+    is_new = len(node.children) < 2 or node.built_by.combinator is Combinator.COORDINATION
+    links = list(_inner_links(node.category)) if is_new else []
     for first, at, second, other_at in _matched_parts(node):
         if first.bare is second.bare:
             links += [(at + step, other_at + step) for step in _clause_places(first)]
@@ -176,6 +207,7 @@ def _inner_links(category: Category) -> tuple[Link, ...]:
     return tuple(links)
 
 
+@lru_cache(maxsize=4_096)
 def _is_open(atom: Atom) -> bool:
     return all(feature.is_variable for feature in atom.features)
 
