@@ -9,6 +9,8 @@ Row = tuple[int, list[str]]
 
 # In `saw N, NP/N` the comma comes too late to end a word: a category stands before it.
 _FIRST_DELIMITER = re.compile(r'\s*(?:"[^"]*"|.)(?:(?! (?:\S*[/\\]|N\b|NP\b|S\b))[^,;])*+([,;])')
+# The commas in `NP[sg,fem]` divide no cells.
+_BUNDLE = re.compile(r"(?<=\w)\[[\w=? ]++(?:,[\w=? ]++)++\]")
 _SIGN = re.compile(r"^\s*+(\S+?)(?:[:,;]|\s++(?::=|[-:=⊢→]|->|\|-))\s++(?=\S)")
 
 
@@ -42,13 +44,13 @@ def split_rows(texts: list[str], delimiter: str) -> list[Row]:
 def _delimited_rows(texts: list[str], delimiter: str) -> Iterator[Row]:
     """A cell is quoted if it begins and ends with `"`. Any other quote is an ordinary character."""
     quoted = rf'"(?!\t)((?:[^"]|"")*+)" *+(?={delimiter}|$)'
-    cell = re.compile(rf"(?:^|{delimiter}) *+(?:{quoted}|([^{delimiter}]*))")
+    cell = re.compile(rf"(?:^|{delimiter}) *+(?:{quoted}|((?:{_BUNDLE.pattern}|[^{delimiter}])*+))")
     # A quoted cell may run over several lines. No line holds a \r, so that can mark its breaks.
     opening = rf'{delimiter} *+(?="(?:"")?[^"{delimiter}\n])|^(?="[^"{delimiter}]+")'
     note = re.compile(f"(?:{opening}){quoted}", re.MULTILINE)
     number = 1
     for text in note.sub(lambda found: found[0].replace("\n", "\r"), "\n".join(texts)).split("\n"):
-        if '"' in text:
+        if '"' in text or (delimiter == "," and _BUNDLE.search(text)):
             cells = [inner.replace('""', '"') or bare for inner, bare in cell.findall(text)]
         else:
             cells = text.split(delimiter)

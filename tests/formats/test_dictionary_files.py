@@ -255,3 +255,10 @@ def test_a_modifier_does_not_yield_the_atom_that_it_modifies(tmp_path):
     (tmp_path / "words").write_text("runs S\\NP\nin (VP\\VP)/NP\n")
     with pytest.warns(InputWarning, match="line 2: nothing yields VP"):
         read_dictionary(tmp_path / "words")
+
+
+def test_a_feature_bundle_needs_no_quotes_between_commas(tmp_path):
+    (tmp_path / "words").write_text('she,NP[sg,fem],2\n"ran",S\\NP[num=sg, per=3]\n[,LRB\n],RRB\n')
+    assert read_dictionary(tmp_path / "words") == Dictionary(
+        {"she": {"NP[sg,fem]": 2}, "ran": r"S\NP[num=sg,per=3]", "[": "LRB", "]": "RRB"}
+    )
