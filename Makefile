@@ -62,7 +62,7 @@ $(VENV)/installed: $(BUILD_INPUTS) | $(BIN)/python
 	touch $@
 
 $(VENV)/installed-dev: $(BUILD_INPUTS) | $(BIN)/python
-	$(INSTALL) -e ".[dev,feedback,plot,cluster]"
+	$(INSTALL) -e ".[dev,feedback,pretrained,plot,cluster]"
 	touch $@ $(VENV)/installed
 
 clean:

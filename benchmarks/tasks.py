@@ -56,3 +56,4 @@ ENGLISH, ENGLISH_LARGE = Task("ud-en", "25k"), Task("ud-en", "100k")
 ITALIAN, CHINESE = Task("ud-it", "25k"), Task("ud-zh", "15k")
 SHORT = [Task(task.corpus, task.size, short=True) for task in (ENGLISH, ITALIAN, CHINESE)]
 MAIN = [PMB, ENGLISH, ITALIAN, CHINESE]
+SMALL = [Task(task.corpus, "500w") for task in MAIN]

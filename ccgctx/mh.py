@@ -27,6 +27,12 @@ class Chains:
     def acceptance_rate(self) -> float:
         return float(self.accepted.mean()) if self.accepted.size else 0.0
 
+    @property
+    def states(self) -> NDArray[np.intp]:
+        """Shape (chains, steps): the proposal at which each chain stood after each step."""
+        steps = np.where(self.accepted, np.arange(self.accepted.shape[1]), START)
+        return np.maximum.accumulate(steps, axis=1)
+
     def best(self, scores: ArrayLike) -> NDArray[np.intp]:
         """Each chain's accepted proposal with the highest score, or `START` if it took none."""
         best = np.where(self.accepted, scores, -np.inf).argmax(axis=1)
@@ -38,9 +44,10 @@ def run_chains(
 ) -> Chains:
     """Offer each chain its proposals in turn.
 
-    `start_log_weights` has shape (chains,) and `proposal_log_weights` (chains, steps). The
-    proposals must have been drawn independently of the states that they would replace. A proposal
-    of weight zero or NaN is rejected; a chain that starts at weight zero takes any other.
+    `start_log_weights` has shape (chains,) and `proposal_log_weights` (chains, steps). Each
+    proposal must be independent of the state that it would replace, or come from it by a move that
+    is reversible under the proposal distribution. A proposal of weight zero or NaN is rejected; a
+    chain that starts at weight zero takes any other.
     """
     current = np.array(start_log_weights, dtype=np.float64)
     proposals = np.asarray(proposal_log_weights, dtype=np.float64)

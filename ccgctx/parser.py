@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import Future
 from functools import cached_property, lru_cache, partial
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath
 from ccgctx._util.limits import MAX_NBEST
-from ccgctx._util.threads import thread_count, thread_pool
+from ccgctx._util.threads import lazy_map, thread_count, thread_pool
 from ccgctx.decode.decoder import Decoder
 from ccgctx.decode.supertags import supertag_probabilities
 from ccgctx.grammar.category import Category, parse_category
@@ -40,8 +38,9 @@ class Parser:
         self._decoder_for = lru_cache(maxsize=8)(partial(Decoder, model))
 
     @classmethod
-    def load(cls, path: StrPath) -> Parser:
-        return cls(load_model(path))
+    def load(cls, path: StrPath, device: str = "cpu") -> Parser:
+        """`device` is where a pretrained encoder runs, if the model has one."""
+        return cls(load_model(path, device))
 
     def save(self, path: StrPath) -> None:
         save_model(self.model, path)
@@ -100,21 +99,11 @@ class Parser:
         roots: Roots = (),
     ) -> Iterator[Analysis]:
         """Analyses in order, named by line or place; only a few batches are held at a time."""
-        pending: deque[Future[list[Analysis]]] = deque()
-        decoder, ahead = self.decoder(roots), 2 * thread_count(threads)
-        failure = None
+        parse = partial(_parse_batch, self.decoder(roots), nbest=nbest)
+        batches = _batches(as_sentences(sentences, self.split))
         with thread_pool(threads) as pool:
-            try:
-                for batch in _batches(as_sentences(sentences, self.split)):
-                    pending.append(pool.submit(_parse_batch, decoder, batch, nbest))
-                    if len(pending) > ahead:
-                        yield from pending.popleft().result()
-            except InputError as error:
-                failure = error  # what came before the bad line is still delivered
-            for future in pending:
-                yield from future.result()
-        if failure:
-            raise failure
+            for analyses in lazy_map(pool, parse, batches, ahead=2 * thread_count(threads)):
+                yield from analyses
 
 
 def _parse_batch(decoder: Decoder, batch: Sequence[Sentence], nbest: int) -> list[Analysis]:

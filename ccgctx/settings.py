@@ -38,17 +38,25 @@ class Settings:
     """The prior of the supertag-context factor."""
     context_factor: Literal["published", "relative"] = "relative"
     context_power: float = 0.15
+    attachments: bool = True
+    """Whether there is an attachment factor."""
+    attachment_power: float = 0.8
 
     # The sampler.
     start: Literal["viterbi", "sample"] = "sample"
     """How the first trees are read from their charts."""
     first_sweep: Literal["prior", "posterior"] = "posterior"
     """Whether the first sweep still runs at the prior means, or has learned from those trees."""
-    burn_in: int = 10
-    sweeps: int = 4
+    burn_in: int = 6
+    sweeps: int = 2
     """How many sweeps after the burn-in are pooled into the model."""
-    proposals: int = 10
-    """Trees drawn from each chart."""
+    tagger_rounds: tuple[int, ...] = (2, 4, 6)
+    attachment_rounds: tuple[int, ...] = (4, 6)
+    """The sweeps before which each is trained afresh."""
+    proposals: int = 4
+    """Whole trees offered to each sentence in a sweep."""
+    local_moves: int = 8
+    """Subtrees offered after those."""
     beam: float = 3e-4
     """A span's categories this much less likely than its best are pruned; 0 keeps them all."""
     least_rule_weight: float = 3e-5
@@ -58,6 +66,9 @@ class Settings:
     decoder: Literal["viterbi", "consensus"] = "consensus"
     preferred_roots: tuple[str, ...] = ()
     """Another root is taken only if the sentence can have none of these."""
+    listed_first_ambiguity: float = 2.5
+    """A dictionary with at most this many entries a token seldom derives a sentence by chance. So
+    a complete derivation from its entries alone then wins, however unlikely its rules."""
     parse_factors: bool = True
     """Whether parsing uses the tree factors, or the PCFG alone."""
     parse_samples: int = 100
@@ -82,7 +93,7 @@ class Settings:
                 kind = "whole number" if is_whole else "number"
                 raise InputError(f"{name} must be a {kind} from {least:,} to {most:,}")
             object.__setattr__(self, name, type(least)(value))  # numpy's numbers are not JSON
-        for name in ("rules", "preferred_roots"):
+        for name in ("rules", "tagger_rounds", "attachment_rounds", "preferred_roots"):
             object.__setattr__(self, name, tuple(getattr(self, name)))
         for root in self.preferred_roots:
             parse_category(root)
@@ -118,16 +129,19 @@ _PAPER: dict[str, Any] = {
     "root_prior": "published",
     "context_factor": "published",
     "context_power": 1.0,
+    "attachments": False,
     "start": "viterbi",
     "first_sweep": "prior",
     "burn_in": 50,
     "sweeps": 50,
     "proposals": 1,
+    "local_moves": 0,
     "beam": 0.0,
     # Far below the precision of the floats that such a rule's weight would be added to.
     "least_rule_weight": 1e-10,
     "decoder": "viterbi",
     "preferred_roots": ("S[dcl]", "NP"),
+    "listed_first_ambiguity": 0.0,
     "parse_factors": False,
 }
 _CHOICES: dict[str, tuple[object, ...]] = {
@@ -139,6 +153,7 @@ _CHOICES: dict[str, tuple[object, ...]] = {
     "start": ("viterbi", "sample"),
     "first_sweep": ("prior", "posterior"),
     "decoder": ("viterbi", "consensus"),
+    "attachments": (True, False),
     "parse_factors": (True, False),
 }
 _RANGES: dict[str, tuple[Any, Any]] = {
@@ -146,9 +161,12 @@ _RANGES: dict[str, tuple[Any, Any]] = {
     "burn_in": (0, 10**9),
     "sweeps": (1, 10**9),
     "proposals": (1, 1_000),
+    "local_moves": (0, 1_000),
     "parse_samples": (1, 1_000),
     "context_power": (0.0, 100),
+    "attachment_power": (0.0, 100),
     "beam": (0.0, 0.99),
+    "listed_first_ambiguity": (0.0, 10_000),
     "parse_beam": (0.0, 0.99),
     "least_rule_weight": (0.0, 0.99),
     "supertag_worth": (0.0, 1_000),

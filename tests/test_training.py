@@ -44,7 +44,7 @@ def test_a_seed_gives_one_model_on_any_number_of_threads(preset, example, tmp_pa
 @PRESETS
 @pytest.mark.parametrize("context", ["none", "uniform", "combinable", "combinable-simple"])
 def test_every_context_setting_reports_its_chain(preset, context, example):
-    parser = train(*example[:2], preset=preset, context=context, **QUICK)
+    parser = train(*example[:2], preset=preset, context=context, attachments=False, **QUICK)
     last = parser.report.history[-1]
     assert last.sentences + sum(parser.report.left_out.values()) == len(example.sentences)
     assert np.isfinite(last.log_probability)

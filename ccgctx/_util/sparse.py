@@ -70,6 +70,8 @@ class Rows:
 
     @classmethod
     def stack(cls, parts: Sequence[Rows]) -> Rows:
+        if not parts:
+            return cls.tally([], [], [], 0)
         return cls(
             offsets(np.concatenate([part.sizes for part in parts])),
             np.concatenate([part.column for part in parts]),
@@ -96,13 +98,19 @@ class Rows:
         return np.repeat(np.arange(len(self)), self.sizes)
 
     def sums(self) -> NDArray[np.float64]:
-        return np.bincount(self.row, self.value, len(self)).astype(np.float64)
+        sums, sizes = np.zeros(len(self)), self.sizes
+        sums[sizes > 0] = np.add.reduceat(self.value, self.start[:-1][sizes > 0], dtype=np.float64)
+        return sums
+
+    def row_maxima(self) -> NDArray[np.float32]:
+        """For each entry, the largest value in its row. No row may be empty."""
+        return np.repeat(np.maximum.reduceat(self.value, self.start[:-1]), self.sizes)
 
     def with_values(self, values: ArrayLike) -> Rows:
         return Rows(self.start, self.column, np.asarray(values, dtype=np.float32))
 
     def normalised(self) -> Rows:
-        return self.with_values(self.value / self.sums()[self.row])
+        return self.with_values(self.value / np.repeat(self.sums().astype(np.float32), self.sizes))
 
     def where(self, kept: NDArray[np.bool_]) -> Rows:
         return Rows(offsets(kept)[self.start], self.column[kept], self.value[kept])

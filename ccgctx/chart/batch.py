@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import NamedTuple
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,10 @@ class Batch:
     text: Text
     words: WordWeights
     brackets: Brackets
+    vectors: NDArray[np.int8]
+    """Shape (tokens, width): from a pretrained encoder; the width is 0 without one."""
+    worked_out: dict[object, Any] = field(default_factory=dict, init=False)
+    """What each tree factor keeps about these sentences from one call to the next."""
 
     def __len__(self) -> int:
         return len(self.text.token_start) - 1
@@ -44,4 +48,5 @@ class Batch:
             self.text.take(sentences),
             WordWeights(self.words.rows, self.words.token_row[tokens]),
             Brackets(bracket_start, self.brackets.spans[spans]),
+            self.vectors[tokens],
         )

@@ -6,7 +6,9 @@ side. Its columns are the supertags, and last the edge of the sentence.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,12 +60,18 @@ class ContextFactor:
         )
 
     @property
+    def constants(self) -> Mapping[str, Any]:
+        return {}
+
+    @property
     def arrays(self) -> Arrays:
         learned = prefixed("learned", vars(self.learned))
         return {**learned, "combinable": self.combinable, "defaults": self.defaults}
 
     @classmethod
-    def of_arrays(cls, arrays: Arrays, tables: Tables) -> ContextFactor:
+    def restore(
+        cls, stored: Mapping[str, Any], arrays: Arrays, tables: Tables, vector_width: int
+    ) -> ContextFactor:
         """Raises `ValueError` unless the arrays are as the kernel will assume."""
         height, width = table_shape(tables)
         learned = Rows(**arrays_under("learned", arrays))

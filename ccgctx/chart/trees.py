@@ -83,9 +83,9 @@ class Trees:
         theirs = own.size + np.arange(len(others.sizes)).reshape(-1, others.samples)
         return Trees.concatenate([self, others]).take(np.hstack([own, theirs]))
 
-    def choose(self, sample: Integers) -> Trees:
-        """One tree for each sentence, by its place among that sentence's."""
-        return self.take(np.arange(len(self)) * self.samples + sample)
+    def choose(self, samples: Integers) -> Trees:
+        """A tree, or a row of trees, for each sentence, by their places among that sentence's."""
+        return self.take((np.arange(len(self)) * self.samples + samples.T).T)
 
     def sums(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
         """Shape (sentences, samples): a value for each node, summed; -inf where no tree is."""
@@ -98,6 +98,16 @@ class Trees:
         """Of the words of every tree in turn."""
         supertags: NDArray[np.int32] = self.nodes["production"] - self.tables.first_terminal
         return supertags[supertags >= 0]
+
+    def heads(self) -> NDArray[np.int32]:
+        """The head of each of those words, from 0 within its tree. The root is its own head."""
+        lengths = self.nodes["end"][self.start[:-1][self.sizes > 0]]
+        word_start = offsets(lengths)
+        heads = np.arange(word_start[-1]) - np.repeat(word_start[:-1], lengths)
+        first_word = np.repeat(word_start[:-1], self.sizes[self.sizes > 0])
+        arcs = self.nodes["dependent"] != NO_DEPENDENT
+        heads[first_word[arcs] + self.nodes["dependent"][arcs]] = self.nodes["head"][arcs]
+        return heads.astype(np.int32)
 
     def productions(self, tree: int) -> list[int]:
         productions: list[int] = self.nodes["production"][

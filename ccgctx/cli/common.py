@@ -41,6 +41,12 @@ threads_option = click.option(
     type=click.IntRange(1),
     help="Threads to use; results do not depend on it.  [default: every core]",
 )
+device_option = click.option(
+    "--device",
+    default="cpu",
+    show_default=True,
+    help="Where a pretrained network runs: a torch device, such as cuda or mps.",
+)
 tokenized_option = click.option(
     "--tokenized", is_flag=True, help="Split the text on whitespace only."
 )

@@ -1,6 +1,7 @@
 """`train`."""
 
 from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path
 
 import click
@@ -9,6 +10,7 @@ from ccgctx import learn
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import check_writable, is_device
 from ccgctx.cli.common import (
+    device_option,
     encoding_option,
     progress_bar,
     seed_option,
@@ -18,10 +20,11 @@ from ccgctx.cli.common import (
 from ccgctx.formats import DICTIONARY_FORMATS, read_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.rules import RuleSet
-from ccgctx.learn.corpus import gold_derivations, with_gold_words
+from ccgctx.learn.corpus import gold_derivations
 from ccgctx.settings import CONTEXTS, PRESETS, Context
+from ccgctx.text.sentence import Sentence
 from ccgctx.text.tokenize import Tokenizer
-from ccgctx.treebank import read_input, read_treebank
+from ccgctx.treebank import INPUT_FORMATS, read_input, read_treebank
 
 
 @click.command()
@@ -45,6 +48,17 @@ from ccgctx.treebank import read_input, read_treebank
 @click.option("--brackets", is_flag=True, help="Read [[ and ]] in the text as partial brackets.")
 @click.option("--preset", type=click.Choice(PRESETS), default="default", show_default=True)
 @click.option(
+    "--pretrained",
+    metavar="NAME|FOLDER",
+    help="A Hugging Face encoder, such as FacebookAI/xlm-roberta-base; an extra is needed.",
+)
+@device_option
+@click.option(
+    "--attachments/--no-attachments",
+    default=None,
+    help="Weigh trees by how well words fit their heads.  [default: the preset's]",
+)
+@click.option(
     "--context", type=click.Choice(CONTEXTS), help="The context prior.  [default: combinable]"
 )
 @click.option("--rules", metavar="NAME|FILE", help="The rule set.  [default: the preset's]")
@@ -53,6 +67,11 @@ from ccgctx.treebank import read_input, read_treebank
 @seed_option
 @threads_option
 @click.option("--resume", is_flag=True, help="Carry on from MODEL.checkpoint, if there is one.")
+@click.option(
+    "--input-format",
+    type=click.Choice(INPUT_FORMATS),
+    help="Format of the text.  [default: by its first lines]",
+)
 @click.option(
     "--dictionary-format",
     type=click.Choice(DICTIONARY_FORMATS),
@@ -67,6 +86,9 @@ def train(
     tokenized: bool,
     brackets: bool,
     preset: str,
+    pretrained: str | None,
+    device: str,
+    attachments: bool | None,
     context: Context | None,
     rules: str | None,
     burn_in: int | None,
@@ -74,6 +96,7 @@ def train(
     seed: int,
     threads: int | None,
     resume: bool,
+    input_format: str | None,
     dictionary_format: str | None,
     encoding: str,
 ) -> None:
@@ -91,12 +114,12 @@ def train(
         if not (found := gold_derivations(read_treebank(path, None, encoding, unconverted))):
             raise InputError("no gold derivations here", path)
         gold += found
-    tokenizer = None if tokenized else Tokenizer(with_gold_words(dictionary, gold))
-    sentences = [
-        sentence
-        for path in texts
-        for sentence in read_input(path, tokenizer, encoding, brackets=brackets)
-    ]
+
+    def sentences(tokenizer: Tokenizer) -> Iterator[Sentence]:
+        split = None if tokenized else tokenizer
+        for path in texts:
+            yield from read_input(path, split, encoding, brackets=brackets, format=input_format)
+
     with progress_bar() as show:
         try:
             parser = learn.train(
@@ -104,7 +127,10 @@ def train(
                 sentences,
                 trees=gold,
                 preset=preset,
+                pretrained=pretrained,
+                device=device,
                 context=context,
+                attachments=attachments,
                 rules=None if rules is None else RuleSet.load(rules, encoding),
                 burn_in=burn_in,
                 sweeps=sweeps,

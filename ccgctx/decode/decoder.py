@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property, lru_cache
 from itertools import islice
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ccgctx._util.errors import InputError
 from ccgctx.chart.batch import Batch, Brackets
@@ -15,11 +14,12 @@ from ccgctx.chart.inside import ChartGrammar
 from ccgctx.chart.trees import Trees, decode
 from ccgctx.chart.weights import Weights
 from ccgctx.decode.backoff import Backoff
-from ccgctx.decode.consensus import ConsensusSearch
+from ccgctx.decode.listed import all_listed, listed_only
 from ccgctx.decode.nbest import KBest
 from ccgctx.decode.scores import log_weights
+from ccgctx.decode.stages import stages, unifying, with_roots
 from ccgctx.decode.viterbi import ViterbiSearch
-from ccgctx.grammar.category import Category, parse_category, unifies
+from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.normal_form import normal_form
 from ccgctx.grammar.roots import seeks_right
@@ -36,14 +36,15 @@ class Decoder:
         self.model, self._roots, self._weights = model, roots, model.weights
         self._entry = lru_cache(maxsize=65_536)(self._look_up)
         for root in roots:
-            if not self._unifying([root]).any():
+            if not unifying(model.tables.categories, [root]).any():
                 raise InputError(f"the model's grammar cannot derive the root {root}")
         if roots:
             # The user may ask for a root that the model would never choose.
             root_weights = model.weights.root
             rarest = root_weights[np.isfinite(root_weights)].min(initial=0)
-            asked = np.where(self._unifying(roots), np.maximum(root_weights, rarest), -np.inf)
-            self._weights = Weights(model.weights.productions, asked)
+            possible = Weights(model.weights.productions, np.maximum(root_weights, rarest))
+            self._weights = with_roots(possible, unifying(model.tables.categories, roots))
+        self._stages = stages(model, self._weights, bool(roots))
 
     def __call__(self, sentences: Sequence[Sentence], count: int) -> list[list[Analysis]]:
         """Up to `count` distinct analyses of each sentence, and at least one."""
@@ -62,7 +63,10 @@ class Decoder:
         spelling = self.model.vocabulary.dictionary.spelling
         text = Text.of([sentence.words for sentence in sentences], spelling)
         brackets = Brackets.of([sentence.spans for sentence in sentences])
-        return Batch(text, self.model.words.weigh(text), brackets)
+        vectors = np.empty((len(text.token_word), 0), dtype=np.int8)
+        if self.model.pretrained:
+            vectors = self.model.pretrained.vectors([sentence.words for sentence in sentences])
+        return Batch(text, self.model.words.weigh(text, vectors), brackets, vectors)
 
     @cached_property
     def viterbi(self) -> ViterbiSearch:
@@ -77,47 +81,43 @@ class Decoder:
     def _backoff(self) -> Backoff:
         return Backoff(self.model, self._weights)
 
-    @cached_property
-    def _searches(self) -> list[Callable[[Batch], Trees]]:
-        """Each is tried on the sentences that those before it found no tree for."""
-        settings = self.model.settings
-        search = ConsensusSearch if settings.decoder == "consensus" else ViterbiSearch
-        stages = [self._weights]
-        if settings.preferred_roots and not self._roots:
-            preferred = self._unifying([*map(parse_category, settings.preferred_roots)])
-            root = np.where(preferred, self._weights.root, -np.inf)
-            stages.insert(0, Weights(self._weights.productions, root))
-        return [search(self.model, weights) for weights in stages]
-
-    def _unifying(self, wanted: Sequence[Category]) -> NDArray[np.bool_]:
-        categories = self.model.tables.categories
-        return np.array([any(unifies(each, root) for root in wanted) for each in categories])
-
     def _best(self, batch: Batch, sentences: Sequence[Sentence]) -> dict[int, Analysis]:
         """By each sentence's place in the batch."""
         found: dict[int, Analysis] = {}
-        waiting = np.arange(len(batch))
-        for search in self._searches:
-            trees = search(batch.take(waiting))
-            parsed, waiting = waiting[trees.parsed], waiting[~trees.parsed]
-            trees = trees.take(np.flatnonzero(trees.parsed))
-            scores = self._scores(trees, batch.take(parsed))
-            for index, place in enumerate(parsed.tolist()):
-                tree = decode(trees.tables, trees.productions(index), sentences[place].words)
-                # The user's brackets may ask for a composition that is otherwise needless.
-                if self.model.settings.decoder == "consensus" and not sentences[place].spans:
-                    tree, chosen = normal_form(tree, trees.tables), tree
-                    if tree is not chosen:
-                        encoded = Trees.encode(trees.tables, [tree])
-                        [scores[index]] = self._scores(encoded, batch.take(np.array([place])))
-                found[place] = self._analysis(tree, sentences[place], scores[index])
-            if not len(waiting):
-                return found
-        failed = [sentences[place] for place in waiting.tolist()]
-        fallbacks = self._backoff(batch.take(waiting), failed)
-        for place, (tree, score, fallback) in zip(waiting.tolist(), fallbacks, strict=True):
-            found[place] = self._analysis(tree, sentences[place], score, fallback)
+        vocabulary, is_waiting = self.model.vocabulary, np.ones(len(batch), dtype=np.bool_)
+        for stage in self._stages:
+            is_eligible = all_listed(batch.text, vocabulary) if stage.listed_only else True
+            if not len(places := np.flatnonzero(is_waiting & is_eligible)):
+                continue
+            part = batch.take(places)
+            part = listed_only(part, vocabulary) if stage.listed_only else part
+            trees = stage.search(part)
+            parsed = np.flatnonzero(trees.parsed)
+            is_waiting[places[parsed]] = False
+            own = [sentences[place] for place in places[parsed].tolist()]
+            analyses = self._analyses(trees.take(parsed), part.take(parsed), own)
+            found.update(zip(places[parsed].tolist(), analyses, strict=True))
+        if failed := np.flatnonzero(is_waiting).tolist():
+            fallbacks = self._backoff(
+                batch.take(np.array(failed)), [sentences[at] for at in failed]
+            )
+            for place, (tree, score, fallback) in zip(failed, fallbacks, strict=True):
+                found[place] = self._analysis(tree, sentences[place], score, fallback)
         return found
+
+    def _analyses(
+        self, trees: Trees, batch: Batch, sentences: Sequence[Sentence]
+    ) -> Iterator[Analysis]:
+        scores = self._scores(trees, batch)
+        for place, sentence in enumerate(sentences):
+            tree = decode(trees.tables, trees.productions(place), sentence.words)
+            # The user's brackets may ask for a composition that is otherwise needless.
+            if self.model.settings.decoder == "consensus" and not sentence.spans:
+                tree, chosen = normal_form(tree, trees.tables), tree
+                if tree is not chosen:
+                    encoded = Trees.encode(trees.tables, [tree])
+                    [scores[place]] = self._scores(encoded, batch.take(np.array([place])))
+            yield self._analysis(tree, sentence, scores[place])
 
     def _runners_up(self, best: Analysis, batch: Batch, count: int) -> list[Analysis]:
         """The PCFG's likeliest analyses other than `best`, ranked by the whole model."""

@@ -18,6 +18,9 @@ class RootKind(Enum):
     TYPE_RAISED = auto()
 
 
+COMPLETE = (RootKind.SENTENCE, RootKind.NOUN_PHRASE, RootKind.SUBJECTLESS)
+
+
 def root_kind(category: Category) -> RootKind:
     if not isinstance(category, Functor):
         kinds: dict[Category, RootKind] = {S: RootKind.SENTENCE, NP: RootKind.NOUN_PHRASE}

@@ -44,6 +44,7 @@ def fingerprint(sampler: Sampler) -> dict[str, str]:
             vocabulary.words,
             [data.text.token_word, data.text.token_start, data.gold_supertags, *brackets],
         ),
+        "encoder": _digest(data.vectors.shape[1], [data.vectors[0:1_000]]),
     }
 
 
@@ -58,7 +59,9 @@ def save(path: StrPath, sampler: Sampler, state: State) -> None:
     arrays = {
         **prefixed("pooled", state.pooled.arrays),
         **prefixed("tally", vars(state.tally.total())),
+        **prefixed("posteriors", vars(state.posteriors)),
         **prefixed("words", state.words),
+        **prefixed("attachments", state.attachments),
     }
     for shard, trees in enumerate(state.trees):
         arrays |= prefixed(f"trees.{shard}", {"nodes": trees.nodes, "start": trees.start})
@@ -92,7 +95,9 @@ def load(path: StrPath, sampler: Sampler) -> State:
         return State(
             trees,
             sampler.count(trees),
+            Rows(**arrays_under("posteriors", arrays)),
             arrays_under("words", arrays),
+            arrays_under("attachments", arrays),
             tuple(SweepReport(*sweep) for sweep in header["history"]),
             Counts.of_arrays(arrays_under("pooled", arrays), sampler.tables),
             Tally(sampler.data.text.token_word, Rows(**arrays_under("tally", arrays))),

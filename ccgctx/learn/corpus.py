@@ -1,11 +1,10 @@
-"""From a dictionary, sentences and gold trees to a sampler."""
+"""From a dictionary, sentences and gold trees to the numbers that training works on."""
 
 from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from concurrent.futures import Executor
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -19,14 +18,16 @@ from ccgctx.grammar.rules import RuleSet
 from ccgctx.grammar.tables import Tables
 from ccgctx.learn import shards
 from ccgctx.learn.category_prior import log_category_prior
-from ccgctx.learn.sampler import Sampler
 from ccgctx.settings import Settings
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.inputs import RawSentence, as_sentences, refuse_text
 from ccgctx.text.sentence import Sentence
 from ccgctx.text.tokenize import Tokenizer
 from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
-from ccgctx.words.protocol import TrainingSet
+from ccgctx.words.protocol import Map, TrainingSet
+
+Sentences = Iterable[RawSentence] | Callable[[Tokenizer], Iterable[RawSentence]]
+"""The sentences, or a function that reads them with the tokenizer that it is given."""
 
 _LITTLE = 0.2  # the share of tokens known, or of sentences parsed, that deserves a warning
 
@@ -44,14 +45,17 @@ class Corpus:
     def gather(
         cls,
         dictionary: Dictionary,
-        sentences: Iterable[RawSentence],
+        sentences: Sentences,
         trees: Iterable[Analysis | Derivation],
     ) -> Corpus:
         gold = gold_derivations(trees)
-        dictionary = with_gold_words(dictionary, gold)
+        dictionary = _with_gold_words(dictionary, gold)
         if not dictionary:
             raise InputError("the dictionary is empty, and there are no gold trees")
-        raw = list(as_sentences(sentences, Tokenizer(dictionary)))
+        tokenizer = Tokenizer(dictionary)
+        raw = list(
+            as_sentences(sentences(tokenizer) if callable(sentences) else sentences, tokenizer)
+        )
         fitting = [sentence for sentence in raw if len(sentence.words) <= MAX_SENTENCE_TOKENS]
         if not fitting and not gold:
             raise InputError(
@@ -61,7 +65,13 @@ class Corpus:
         fitting.sort(key=lambda sentence: len(sentence.words))
         return cls(dictionary, fitting, gold, len(raw) - len(fitting))
 
-    def sampler(self, settings: Settings, pool: Executor) -> Sampler:
+    @property
+    def sentences(self) -> list[Sequence[str]]:
+        """The raw ones, then the gold trees'."""
+        return [*(sentence.words for sentence in self.raw), *(tree.words() for tree in self.gold)]
+
+    def numbered(self, settings: Settings, run: Map) -> tuple[TrainingSet, Trees]:
+        """As integer tables, with the gold trees."""
         attested = Counter(
             (node.category, *(child.category for child in node.children))
             for tree in self.gold
@@ -70,20 +80,20 @@ class Corpus:
         )
         tags = self.dictionary.categories
         tables = Tables.build(tags, RuleSet.from_lines(settings.rules), attested)
-        sentences = [sentence.words for sentence in self.raw]
-        text = Text.of(
-            sentences + [tree.words() for tree in self.gold],
-            self.dictionary.spelling,
-            sorted(self.dictionary),
-        )
+        text = Text.of(self.sentences, self.dictionary.spelling, sorted(self.dictionary))
         vocabulary = Vocabulary.of(self.dictionary, text, tags)
         log_pcat = log_category_prior(tables.categories, vocabulary)
-        parts = shards.split(text, [sentence.spans for sentence in self.raw])
-        tokens = [shard.tokens for shard in parts]
+        raw = shards.split(text, 0, [sentence.spans for sentence in self.raw])
+        parts = raw + shards.split(text, len(self.raw), [()] * len(self.gold))
+        vectors = np.empty((len(text.token_word), 0), dtype=np.int8)
         gold_tags = [tables.number[tag] for tree in self.gold for tag in tree.supertags()]
-        supertags = np.array([UNKNOWN] * sum(map(len, sentences)) + gold_tags, dtype=np.int32)
-        data = TrainingSet(settings, vocabulary, text, tokens, supertags, log_pcat, pool.map)
-        return Sampler(data, parts, Trees.encode(tables, self.gold))
+        supertags = np.array(
+            [UNKNOWN] * (len(text.token_word) - len(gold_tags)) + gold_tags, dtype=np.int32
+        )
+        data = TrainingSet(
+            settings, vocabulary, text, vectors, parts, len(raw), supertags, log_pcat, run
+        )
+        return data, Trees.encode(tables, self.gold)
 
     def check_fit(self, vocabulary: Vocabulary, parsed: int) -> None:
         """Say so if the dictionary hardly fits the text, and stop if there is nothing to learn."""
@@ -121,7 +131,7 @@ def gold_derivations(trees: Iterable[Analysis | Derivation]) -> list[Derivation]
     return gold
 
 
-def with_gold_words(dictionary: Dictionary, gold: Sequence[Derivation]) -> Dictionary:
+def _with_gold_words(dictionary: Dictionary, gold: Sequence[Derivation]) -> Dictionary:
     if gold:
         dictionary = Dictionary(dictionary)
         for tree in gold:

@@ -14,7 +14,7 @@ KIND_SHARES = {
     RootKind.SUBJECTLESS: 0.15,
     RootKind.OTHER_PHRASE: 3e-3,
     RootKind.MODIFIER: 1e-3,
-    RootKind.INCOMPLETE: 1e-4,
+    RootKind.INCOMPLETE: 1e-6,
     RootKind.TYPE_RAISED: 0.0,
 }
 KIND_SHARES_WORTH = 20.0

@@ -5,26 +5,27 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.archive import Arrays
-from ccgctx._util.sparse import Rows
+from ccgctx._util.sparse import Rows, offsets
 from ccgctx.chart.counts import Counts
 from ccgctx.chart.factors import TreeFactor
 from ccgctx.chart.inside import Beam, ChartGrammar, merits
 from ccgctx.chart.trees import Trees
 from ccgctx.chart.weights import Weights
+from ccgctx.learn.attachments import AttachmentLearner
 from ccgctx.learn.contexts import PublishedContexts, RelativeContexts
 from ccgctx.learn.pcfg import RulePrior, without_dead_rules
 from ccgctx.learn.roots import CompleteRoots, PublishedRoots
-from ccgctx.learn.shards import Shard
-from ccgctx.learn.step import Step, step, with_missing_trees
+from ccgctx.learn.step import Step, step, supertag_rows, with_missing_trees
 from ccgctx.learn.tally import Tally
 from ccgctx.model.report import MIDDLE_LENGTHS, SweepReport
-from ccgctx.words.learned.learner import TaggerLearner
+from ccgctx.words.learned.learner import WordModelLearner
 from ccgctx.words.protocol import Sample, TrainingSet, WordLearner
 from ccgctx.words.published.dirichlet import PublishedLearner
 
@@ -39,8 +40,11 @@ class State:
     """Of each shard."""
     counts: Counts
     """Of those trees and the gold ones."""
+    posteriors: Rows
+    """See `Sample`."""
     words: Arrays
-    """The word learner's state."""
+    attachments: Arrays
+    """The states of their learners."""
     history: tuple[SweepReport, ...]
     pooled: Counts
     tally: Tally
@@ -51,10 +55,12 @@ class State:
 
 
 class Sampler:
-    def __init__(self, data: TrainingSet, shards: Sequence[Shard], gold: Trees) -> None:
-        self.data, self.shards, self.tables = data, shards, gold.tables
+    def __init__(self, data: TrainingSet, gold: Trees) -> None:
+        self.data, self.shards, self.tables = data, data.shards[: data.raw_shards], gold.tables
         settings, tables, log_pcat = data.settings, self.tables, data.log_pcat
         self.gold_counts = Counts.of(gold)
+        firsts = offsets([len(shard.text.lengths) for shard in data.shards[data.raw_shards :]])
+        self._gold = [gold.take(np.arange(first, stop)) for first, stop in pairwise(firsts)]
         self.rules = RulePrior(tables, log_pcat, settings.rule_prior == "per-parent")
         self.roots = (
             CompleteRoots(tables, log_pcat, self.gold_counts.roots)
@@ -64,9 +70,10 @@ class Sampler:
         contexts = RelativeContexts if settings.context_factor == "relative" else PublishedContexts
         self.contexts = None if settings.context == "none" else contexts(tables, log_pcat, settings)
         self.words: WordLearner = (
-            PublishedLearner(data) if settings.words == "published" else TaggerLearner(data)
+            PublishedLearner(data) if settings.words == "published" else WordModelLearner(data)
         )
-        self._seconds = np.arange(len(shards), dtype=np.float64)
+        self.attachments = AttachmentLearner(data) if settings.attachments else None
+        self._seconds = np.arange(data.raw_shards, dtype=np.float64)
 
     def start(self) -> State:
         """The first trees, from the prior means. A sentence that has no parse gets none."""
@@ -74,21 +81,28 @@ class Sampler:
         draw = self.words.draw({}, None, np.ones(self.tables.tag_count, dtype=np.bool_))
 
         def first_trees(index: int, rng: np.random.Generator) -> Trees:
-            batch = self.shards[index].batch(draw.weigh(index))
+            batch = self.data.batch(index, draw.weigh(index))
             trees = with_missing_trees(Trees.none(self.tables, len(batch)), batch, grammar, rng)
             return self._retried(trees, index, grammar, {}, rng)
 
         trees = self._in_every_shard(first_trees, 0)
         nothing = Counts.of(Trees.none(self.tables, 0))
         tally = Tally(self.data.text.token_word, Rows.tally([], [], [], len(self.data.text.words)))
-        return State(trees, self.count(trees), {}, (), nothing, tally)
+        shares = [
+            supertag_rows(own, shard.text) for own, shard in zip(trees, self.shards, strict=True)
+        ]
+        return State(trees, self.count(trees), Rows.stack(shares), {}, {}, (), nothing, tally)
 
     def sweep(self, state: State) -> State:
         settings, tables = self.data.settings, self.tables
         number = len(state.history) + 1
         # Every stream is named by its place, so neither threads nor resuming can change it.
+        sweep_rng = np.random.default_rng([settings.seed, number])
         sample = Sample(
-            number, self.supertags(state.trees), np.random.default_rng([settings.seed, number])
+            self._is_round(number, settings.tagger_rounds),
+            self.supertags(state.trees),
+            state.posteriors,
+            sweep_rng,
         )
         words = self.words.learn(state.words, sample)
 
@@ -98,10 +112,17 @@ class Sampler:
         weights = without_dead_rules(tables, self.weights(counts, rng), least)
         is_live = weights.productions > -np.inf
         live_categories = np.bincount(tables.parent, is_live, len(weights.root)) > 0
-        factors = self.factors(counts, live_categories, rng)
         draw = self.words.draw(
             words, None if at_prior else sample, is_live[tables.first_terminal :]
         )
+        attachments = state.attachments
+        if self.attachments and self._is_round(number, settings.attachment_rounds):
+            attachments = self.attachments.learn(
+                [*state.trees, *self._gold],
+                lambda shard: self.data.batch(shard, draw.weigh(shard)),
+                sweep_rng,
+            )
+        factors = self.factors(counts, attachments, live_categories, rng)
         productions = weights.productions + np.pad(draw.log_factor, (tables.first_terminal, 0))
         beam = Beam(merits(tables, counts.productions), settings.beam) if settings.beam else None
         grammar = ChartGrammar(tables, Weights(productions, weights.root), beam=beam)
@@ -109,17 +130,21 @@ class Sampler:
         retry = self._unpruned_grammar(counts) if number == settings.burn_in + 1 else None
 
         def move(index: int, rng: np.random.Generator) -> Step:
-            trees, batch = state.trees[index], self.shards[index].batch(draw.weigh(index))
+            trees, batch = state.trees[index], self.data.batch(index, draw.weigh(index))
             if retry:
                 trees = self._retried(trees, index, retry, words, rng)
-            return step(trees, batch, grammar, factors, settings.proposals, rng)
+            return step(
+                trees, batch, grammar, factors, settings.proposals, settings.local_moves, rng
+            )
 
         steps = self._in_every_shard(move, number)
         state = replace(
             state,
             trees=[each.trees for each in steps],
             counts=Counts.sum([self.gold_counts, *(each.counts for each in steps)]),
+            posteriors=Rows.stack([each.posteriors for each in steps]),
             words=words,
+            attachments=attachments,
             history=(*state.history, self._report(steps)),
         )
         if number <= settings.burn_in:
@@ -134,12 +159,20 @@ class Sampler:
         )
 
     def factors(
-        self, counts: Counts, live: NDArray[np.bool_], rng: np.random.Generator | None = None
+        self,
+        counts: Counts,
+        attachments: Arrays,
+        live: NDArray[np.bool_],
+        rng: np.random.Generator | None = None,
     ) -> list[TreeFactor]:
         """For trees of the `live` categories, and those that were counted."""
-        if self.contexts is None:
-            return []
-        return [self.contexts.factor(counts, live | (counts.contexts.sizes[: len(live)] > 0), rng)]
+        factors: list[TreeFactor] = []
+        if self.contexts:
+            counted = counts.contexts.sizes[: len(live)] > 0
+            factors.append(self.contexts.factor(counts, live | counted, rng))
+        if self.attachments and attachments:
+            factors.append(self.attachments.factor(attachments))
+        return factors
 
     def count(self, trees: Sequence[Trees]) -> Counts:
         return Counts.sum([self.gold_counts, *map(Counts.of, trees)])
@@ -151,6 +184,11 @@ class Sampler:
             has_tree = np.flatnonzero(np.repeat(own.parsed, shard.text.lengths))
             supertags[shard.tokens.start + has_tree] = own.supertags()
         return supertags
+
+    def _is_round(self, sweep: int, rounds: Sequence[int]) -> bool:
+        """A run that ends before its first round has one in its last sweep."""
+        last = self.data.settings.burn_in + self.data.settings.sweeps
+        return sweep in rounds or sweep == last < min(rounds, default=0)
 
     def _unpruned_grammar(self, counts: Counts) -> ChartGrammar:
         viterbi = self.data.settings.start == "viterbi"
@@ -168,7 +206,7 @@ class Sampler:
         weights = None if trees.parsed.all() else self.words.unpruned(words, index)
         if weights is None:
             return trees
-        return with_missing_trees(trees, self.shards[index].batch(weights), grammar, rng)
+        return with_missing_trees(trees, self.data.batch(index, weights), grammar, rng)
 
     def _in_every_shard(
         self, job: Callable[[int, np.random.Generator], Result], sweep: int

@@ -3,21 +3,24 @@
 import os
 import time
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
 import numpy as np
 
+from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath, check_writable
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx._util.progress import Progress
-from ccgctx._util.threads import thread_pool
+from ccgctx._util.threads import thread_count, thread_pool
 from ccgctx.chart.inside import merits
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.learn import checkpoint as checkpoints
-from ccgctx.learn.corpus import Corpus
+from ccgctx.learn.corpus import Corpus, Sentences
+from ccgctx.learn.encoding import with_vectors
 from ccgctx.learn.sampler import Sampler, State
 from ccgctx.model.report import Report
 from ccgctx.model.trained import Model
@@ -25,18 +28,22 @@ from ccgctx.parser import Parser
 from ccgctx.semantics.forms import check_rule_semantics
 from ccgctx.settings import Context, Settings
 from ccgctx.text.analysis import Analysis
-from ccgctx.text.inputs import RawSentence
+from ccgctx.words.encoder import Encoder
+from ccgctx.words.vectors import Pretrained
 
 CHECKPOINT_SECONDS = 20
 
 
 def train(
     dictionary: Mapping[str, Iterable[Category | str] | Category | str],
-    sentences: Iterable[RawSentence] = (),
+    sentences: Sentences = (),
     *,
     trees: Iterable[Analysis | Derivation] = (),
     preset: str | Settings = "default",
+    pretrained: StrPath | Encoder | None = None,
+    device: str = "cpu",
     context: Context | None = None,
+    attachments: bool | None = None,
     rules: RuleSet | StrPath | None = None,
     burn_in: int | None = None,
     sweeps: int | None = None,
@@ -48,28 +55,40 @@ def train(
 ) -> Parser:
     """Learn a parser from a tag dictionary, raw sentences and any gold `trees`.
 
-    A sentence is a string to tokenise, a list of tokens, or `Bracketed`. The options from
-    `context` to `seed` change the preset. With a `checkpoint` path, the state is saved there now
-    and then and on Ctrl-C, and `resume` carries on from it; the caller deletes it.
+    A sentence is a string to tokenise, a list of tokens, or `Bracketed`. `pretrained` names a
+    Hugging Face encoder or its folder, to run on the torch `device`. The options from `context` to
+    `seed` change the preset. With a `checkpoint` path, the state is saved there now and then and on
+    Ctrl-C, and `resume` carries on from it; the caller deletes it.
     """
     if isinstance(rules, str | os.PathLike):
         rules = RuleSet.load(rules)
     settings = (preset if isinstance(preset, Settings) else Settings.of(preset)).with_options(
         rules=rules and tuple(rules.lines()),
         context=context,
+        attachments=attachments,
         burn_in=burn_in,
         sweeps=sweeps,
         seed=seed,
     )
     check_rule_semantics(RuleSet.from_lines(settings.rules))
+    if pretrained is not None and settings.words != "tagger":
+        raise InputError(
+            "an encoder works through the tagger, which the paper preset does not have"
+        )
     if checkpoint is not None:
         check_writable(checkpoint)
     show = progress or (lambda *_: None)
     corpus = Corpus.gather(Dictionary.of(dictionary), sentences, trees)
     total = settings.burn_in + settings.sweeps
-    show("preparing", 0, total, "")
-    with thread_pool(threads) as pool:
-        sampler = corpus.sampler(settings, pool)
+    with ExitStack() as files, thread_pool(threads) as pool:
+        show("preparing", 0, total, "")
+        (data, gold), encoded = corpus.numbered(settings, pool.map), None
+        if pretrained is not None:
+            encoder = pretrained if isinstance(pretrained, Encoder) else Encoder(pretrained, device)
+            data, encoded = with_vectors(
+                data, corpus, encoder, pool, thread_count(threads), show, files
+            )
+        sampler = Sampler(data, gold)
         if resume and checkpoint is not None and Path(checkpoint).exists():
             state = checkpoints.load(checkpoint, sampler)
         else:
@@ -86,7 +105,7 @@ def train(
                 if checkpoint is not None and time.monotonic() > saved_at + CHECKPOINT_SECONDS:
                     checkpoints.save(checkpoint, sampler, state)
                     saved_at = time.monotonic()
-            return Parser(_model(corpus, sampler, state))
+            return Parser(_model(corpus, encoded, sampler, state))
         except KeyboardInterrupt:
             pool.shutdown(wait=False, cancel_futures=True)
             if checkpoint is not None:
@@ -94,7 +113,7 @@ def train(
             raise
 
 
-def _model(corpus: Corpus, sampler: Sampler, state: State) -> Model:
+def _model(corpus: Corpus, pretrained: Pretrained | None, sampler: Sampler, state: State) -> Model:
     data, learned = sampler.data, state.tally.total()
     left_out = {
         f"longer than {MAX_SENTENCE_TOKENS} tokens": corpus.too_long,
@@ -111,10 +130,13 @@ def _model(corpus: Corpus, sampler: Sampler, state: State) -> Model:
         data.settings,
         sampler.tables,
         data.vocabulary,
+        pretrained,
         sampler.words.finish(state.words, learned),
         sampler.weights(state.pooled),
         merits(sampler.tables, counts.productions),
-        sampler.factors(counts, everything) if data.settings.parse_factors else [],
+        sampler.factors(counts, state.attachments, everything)
+        if data.settings.parse_factors
+        else [],
         learned,
         counts,
         report,

@@ -26,14 +26,17 @@ from ccgctx.model.report import Report, SweepReport
 from ccgctx.model.trained import Model
 from ccgctx.settings import Settings
 from ccgctx.text.vocabulary import Vocabulary
-from ccgctx.words.learned.model import TaggerWords
+from ccgctx.words.encoder import EncoderRecord
+from ccgctx.words.learned.attachments import AttachmentFactor
+from ccgctx.words.learned.model import LearnedWords
 from ccgctx.words.published.dirichlet import PublishedWords
+from ccgctx.words.vectors import Pretrained
 
 KIND = "ccgctx model"
 VERSION = 2
 
-_FACTORS: dict[str, Any] = {"contexts": ContextFactor}
-"""The tree factors that a file can keep. Each has `arrays` and `of_arrays`."""
+_FACTORS: dict[str, Any] = {"contexts": ContextFactor, "attachments": AttachmentFactor}
+"""The tree factors that a file can keep. Each has `constants`, `arrays` and `restore`."""
 
 
 def save_model(model: Model, path: StrPath) -> None:
@@ -50,7 +53,8 @@ def save_model(model: Model, path: StrPath) -> None:
             for (word, category), meaning in model.vocabulary.meanings.items()
         ],
         "word_model": model.words.constants,
-        "factors": list(factors),
+        "factors": {name: factor.constants for name, factor in factors.items()},
+        "encoder": model.pretrained and vars(model.pretrained.record),
     }
     arrays: dict[str, Any] = {
         "productions": model.tables.productions,
@@ -63,18 +67,20 @@ def save_model(model: Model, path: StrPath) -> None:
         **prefixed("counts", model.counts.arrays),
         **prefixed("weights", vars(model.weights)),
     }
+    if model.pretrained:
+        arrays |= {"encoder.mean": model.pretrained.mean, "encoder.scale": model.pretrained.scale}
     for name, factor in factors.items():
         arrays |= prefixed(name, factor.arrays)
     write_archive(path, KIND, VERSION, header, arrays)
 
 
-def load_model(path: StrPath) -> Model:
+def load_model(path: StrPath, device: str = "cpu") -> Model:
     header, arrays = read_archive(path, KIND, VERSION, MIGRATIONS)
     with checking(path, KIND):
-        return _checked_model(header, arrays)
+        return _checked_model(header, arrays, device)
 
 
-def _checked_model(header: dict[str, Any], arrays: Arrays) -> Model:
+def _checked_model(header: dict[str, Any], arrays: Arrays, device: str) -> Model:
     """The kernels trust their indices, so every array is checked here first."""
     settings = Settings.from_dict(header["settings"])
     categories = [parse_category(text) for text in header["categories"]]
@@ -90,6 +96,13 @@ def _checked_model(header: dict[str, Any], arrays: Arrays) -> Model:
     }
     vocabulary = Vocabulary(words, arrays["frequency"], listed, tags, meanings)
     vocabulary.check()
+    pretrained, width = None, 0
+    if header["encoder"] is not None:
+        record = EncoderRecord(**header["encoder"])
+        pretrained = Pretrained(record, arrays["encoder.mean"], arrays["encoder.scale"], device)
+        width = len(pretrained.mean)
+        require(pretrained.mean, np.float32, (width,))
+        require(pretrained.scale, np.float32, (width,), 0)
     stored = header["word_model"], arrays_under("words", arrays)
 
     weights = Weights(**arrays_under("weights", arrays))
@@ -97,21 +110,22 @@ def _checked_model(header: dict[str, Any], arrays: Arrays) -> Model:
     require(weights.root, np.float64, (len(categories),), -np.inf, 1e-6)
     require(arrays["merits"], np.float32, (len(categories),), 1e-30, 1)
 
-    if header["factors"] != [name for name in _FACTORS if arrays_under(name, arrays)]:
+    if list(header["factors"]) != [name for name in _FACTORS if arrays_under(name, arrays)]:
         raise ValueError("the tree factors are not those that the header lists")
     report = header["report"]
     return Model(
         settings,
         tables,
         vocabulary,
+        pretrained,
         PublishedWords(vocabulary, learned, *stored)
         if settings.words == "published"
-        else TaggerWords(vocabulary, *stored),
+        else LearnedWords(vocabulary, width, *stored),
         weights,
         arrays["merits"],
         [
-            _FACTORS[name].of_arrays(arrays_under(name, arrays), tables)
-            for name in header["factors"]
+            _FACTORS[name].restore(constants, arrays_under(name, arrays), tables, width)
+            for name, constants in header["factors"].items()
         ],
         learned,
         Counts.of_arrays(arrays_under("counts", arrays), tables),

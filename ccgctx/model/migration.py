@@ -23,7 +23,7 @@ def _from_1(contents: Contents) -> Contents:
 
     counts = arrays.pop("counts.contexts").reshape(2 * size, -1)
     arrays |= prefixed("counts.contexts", vars(Rows.of_dense(counts, counts > 0)))
-    header["factors"] = ["contexts"] if "contexts" in arrays else []
+    header["factors"] = {"contexts": {}} if "contexts" in arrays else {}
     if header["factors"]:
         table = arrays.pop("contexts").reshape(2 * size, -1)
         arrays |= prefixed("contexts", _sparse_contexts(table, settings["context_power"] or 1))
@@ -31,10 +31,10 @@ def _from_1(contents: Contents) -> Contents:
     if settings["words"] == "published":
         header["word_model"] = {"concentration": 10_000, "smoothing": 0.1}
     else:
-        arrays["words.brief_spellings"] = arrays.pop("words.glances")
+        _networks_from_1(arrays)
         header["word_model"] = {
             "window": [-3, -2, -1, 1, 2, 3],
-            "tagger_power": 0.5,
+            "word_power": 1.0,
             "candidate_share": 1e-4,
             "most_candidates": 40,
             "profile_share": 0.02,
@@ -49,7 +49,28 @@ def _from_1(contents: Contents) -> Contents:
             "short_suffix": 2,
             "longest_word": 30,
         }
-    return header | {"settings": _settings_from_1(settings)}, arrays
+    return header | {"settings": _settings_from_1(settings), "encoder": None}, arrays
+
+
+def _networks_from_1(arrays: dict[str, NDArray[Any]]) -> None:
+    """Format 1 kept padding and training state with the weights, and the biases as a row."""
+    implied, arrays["words.tag_weights"] = arrays.pop("words.priors")
+    arrays["words.log_openness"] = arrays["words.smoothing"] = np.zeros_like(implied)
+    arrays["words.brief_spellings"] = arrays.pop("words.glances")
+    for part in ("start", "column", "value"):
+        arrays[f"words.distributions.{part}"] = arrays.pop(f"words.candidates.{part}")
+    # Its tagger predicted a supertag outright, and counted to the power 0.5 over the prior.
+    for name, power, log_prior in (("guesser", 1, 0), ("tagger", 0.5, np.log(implied))):
+        if f"words.{name}.first" in arrays:
+            first, second = arrays[f"words.{name}.first"], arrays[f"words.{name}.second"]
+            units, tags = second.shape[1] - 2, len(implied)
+            weights = {
+                "first": first[..., :units].reshape(len(first), -1, units),
+                "second": power * second[:, :units, :tags].transpose(0, 2, 1),
+                "bias": power * (second[:, units, :tags] - log_prior),
+            }
+            for part, array in weights.items():
+                arrays[f"words.{name}.{part}"] = np.ascontiguousarray(array)
 
 
 def _settings_from_1(old: dict[str, Any]) -> dict[str, Any]:
@@ -59,6 +80,12 @@ def _settings_from_1(old: dict[str, Any]) -> dict[str, Any]:
         "root_prior": "published",
         "context_factor": "published" if power is None else "relative",
         "context_power": 1.0 if power is None else power,
+        "attachments": False,
+        "attachment_power": 0.0,
+        "tagger_rounds": range(3, 11),
+        "attachment_rounds": [],
+        "local_moves": 0,
+        "listed_first_ambiguity": 0.0,
         "first_sweep": "prior" if old["start"] == "viterbi" else "posterior",
         "least_rule_weight": max(1e-10, old["beam"] / 10),
         "decoder": "consensus" if is_consensus else "viterbi",

@@ -19,6 +19,7 @@ from ccgctx.model.report import Report
 from ccgctx.settings import Settings
 from ccgctx.text.vocabulary import Vocabulary
 from ccgctx.words.protocol import WordModel
+from ccgctx.words.vectors import Pretrained
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,7 @@ class Model:
     settings: Settings
     tables: Tables
     vocabulary: Vocabulary
+    pretrained: Pretrained | None
     words: WordModel
     weights: Weights
     merits: NDArray[np.float32]

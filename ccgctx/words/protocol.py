@@ -9,11 +9,30 @@ from numpy.typing import NDArray
 
 from ccgctx._util.archive import Arrays
 from ccgctx._util.sparse import Rows
+from ccgctx.chart.batch import Batch, Brackets
 from ccgctx.chart.weights import WordWeights
 from ccgctx.settings import Settings
 from ccgctx.text.vocabulary import Text, Vocabulary
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Consecutive sentences of the training text, which one thread handles."""
+
+    tokens: slice
+    text: Text
+    brackets: Brackets
+
+
+class Vectors(Protocol):
+    """A table with a row for each token, which need not be in memory."""
+
+    @property
+    def shape(self) -> tuple[int, ...]: ...
+
+    def __getitem__(self, tokens: slice | NDArray[np.intp], /) -> NDArray[np.int8]: ...
 
 
 @dataclass(frozen=True)
@@ -24,20 +43,32 @@ class TrainingSet:
     vocabulary: Vocabulary
     text: Text
     """The raw sentences, then those of the gold trees."""
-    shard_tokens: Sequence[slice]
+    vectors: Vectors
+    shards: Sequence[Shard]
+    raw_shards: int
+    """How many of the shards are raw text; the gold trees' come after them."""
     gold_supertags: NDArray[np.int32]
     """Of each token: `UNKNOWN` in the raw sentences."""
     log_pcat: NDArray[np.float64]
     map: Map
     """Like `map`, on the training threads."""
+    encoder_trust: float = 0.0
+    """How far the vectors are believed, from 0 to 1."""
+
+    def batch(self, shard: int, words: WordWeights) -> Batch:
+        own = self.shards[shard]
+        return Batch(own.text, words, own.brackets, self.vectors[own.tokens])
 
 
 class Sample(NamedTuple):
     """The trees with which a sweep starts, as far as words are concerned."""
 
-    sweep: int
+    starts_round: bool
+    """Whether the tagger is trained afresh in this sweep."""
     supertags: NDArray[np.int32]
     """Of each token; `UNKNOWN` where its sentence has no tree."""
+    posteriors: Rows
+    """For each raw token, the share of its chain's last steps in which it had each supertag."""
     rng: np.random.Generator
 
 
@@ -59,7 +90,7 @@ class WordModel(Protocol):
     def arrays(self) -> Arrays:
         """What the file must keep besides, beyond the vocabulary and the pooled counts."""
 
-    def weigh(self, text: Text) -> WordWeights: ...
+    def weigh(self, text: Text, vectors: NDArray[np.int8]) -> WordWeights: ...
 
     def distributions(self, words: Sequence[str]) -> Rows:
         """P(supertag | word) out of context, for words spelled as they are looked up."""

@@ -142,7 +142,12 @@ def batch(sentences, brackets=()):
     rows = Rows.of_dense(table, table > 0)
     token_start = offsets([len(sentence) for sentence in sentences])
     text = Text(["word"], np.zeros(len(table), dtype=np.int32), token_start)
-    return Batch(text, WordWeights.of_tokens(rows), Brackets.of([brackets] * len(sentences)))
+    return Batch(
+        text,
+        WordWeights.of_tokens(rows),
+        Brackets.of([brackets] * len(sentences)),
+        np.empty((len(table), 0), np.int8),
+    )
 
 
 def as_arrays(trees):

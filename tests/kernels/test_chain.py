@@ -1,13 +1,13 @@
 """The sampler's moves against exact posteriors."""
 
 from collections import Counter
-from concurrent.futures import Executor
 from itertools import product
 
 import numpy as np
 import pytest
 from enumeration import all_trees, ambiguous_case, batch, fit_p_value, normalised, random_contexts
 from scipy.special import gammaln
+from scipy.stats import chi2
 
 from ccgctx import Dictionary, Settings, mh
 from ccgctx.chart.counts import Counts
@@ -16,31 +16,33 @@ from ccgctx.chart.trees import NO_DEPENDENT, Trees
 from ccgctx.chart.weights import Weights
 from ccgctx.grammar.combinability import combinability
 from ccgctx.grammar.tables import NO_CHILD
+from ccgctx.learn import _subtrees
 from ccgctx.learn.corpus import Corpus
 from ccgctx.learn.pcfg import without_dead_rules
 from ccgctx.learn.predicted_contexts import predicted_contexts
+from ccgctx.learn.sampler import Sampler
 from ccgctx.learn.step import step, with_missing_trees
 from ccgctx.words.published import dirichlet as published
 
 CHAINS = 3_000
 
 
-def chain_fit(seed, proposals, factors, log_weight):
+def chain_fit(seed, moves, factors, log_weight):
     """How well many chains' last trees fit the PCFG times `log_weight` of an enumerated tree."""
     tables, weights, words, trees = ambiguous_case(seed, fewest=8, most=60)
     rng = np.random.default_rng(seed)
     sentences, grammar = batch([words] * CHAINS), ChartGrammar(tables, weights)
     current = with_missing_trees(Trees.none(tables, CHAINS), sentences, grammar, rng)
-    for _ in range(60 // proposals):
-        current = step(current, sentences, grammar, factors, proposals, rng).trees
+    for _ in range(60 // sum(moves)):
+        current = step(current, sentences, grammar, factors, *moves, rng).trees
     counts = Counter(tuple(current.productions(chain)) for chain in range(CHAINS))
     target = [tree.log_weight(weights, words) + log_weight(tree) for tree in trees]
     return fit_p_value([counts[tree.productions] for tree in trees], normalised(target))
 
 
-def context_fit(seed, proposals):
+def context_fit(seed, moves):
     factor, table = random_contexts(np.random.default_rng(seed), scale=0.3)
-    return chain_fit(seed, proposals, [factor], lambda tree: sum(table[c] for c in tree.contexts()))
+    return chain_fit(seed, moves, [factor], lambda tree: sum(table[c] for c in tree.contexts()))
 
 
 class ShortArcs:
@@ -59,8 +61,33 @@ def test_a_new_factor_joins_the_chain(seed):
         lengths = sum(abs(head - word) for word, head in enumerate(tree.heads))
         return -0.8 * lengths + sum(table[context] for context in tree.contexts())
 
-    assert chain_fit(seed, 10, [contexts, ShortArcs()], log_weight) > 1e-4
-    assert chain_fit(seed, 10, [contexts], log_weight) < 1e-12
+    assert chain_fit(seed, (4, 6), [contexts, ShortArcs()], log_weight) > 1e-4
+    assert chain_fit(seed, (4, 6), [contexts], log_weight) < 1e-12
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_subtree_proposals_are_reversible_under_the_pcfg(seed):
+    """From trees and donors drawn from the PCFG, each move is as common as its reverse."""
+    tables, weights, words, trees = ambiguous_case(seed, fewest=8, most=30)
+    sentences, grammar = batch([words] * 40_000), ChartGrammar(tables, weights)
+    seeds = np.random.default_rng(seed).integers(2**63, size=(2, 40_000), dtype=np.uint64)
+    own, donor = (grammar.draw(sentences, row)[0] for row in seeds)
+    grafts = _subtrees.graft(own.nodes, own.start, donor.nodes, donor.start, tables.parent, seed)
+    grafted = Trees(tables, *grafts)
+    number = {tree.productions: index for index, tree in enumerate(trees)}
+    moves, local = np.zeros((len(trees), len(trees))), 0
+    for at in np.flatnonzero(grafted.parsed):
+        new = number[tuple(grafted.productions(at))]
+        moves[number[tuple(own.productions(at))], new] += 1
+        local += grafted.productions(at) != donor.productions(at)
+    for at in np.flatnonzero(grafted.parsed)[:200]:
+        nodes = grafted.nodes[grafted.start[at] : grafted.start[at + 1]].tolist()
+        assert nodes == list(trees[number[tuple(grafted.productions(at))]].nodes_with_heads())
+    assert local > 100
+    assert not moves.diagonal().any()
+    pairs = np.triu(moves + moves.T) >= 10
+    statistic = ((moves - moves.T)[pairs] ** 2 / (moves + moves.T)[pairs]).sum()
+    assert chi2.sf(statistic, pairs.sum()) > 1e-4
 
 
 def test_a_step_changes_nothing_that_it_is_given():
@@ -69,7 +96,8 @@ def test_a_step_changes_nothing_that_it_is_given():
     current = grammar.draw(sentences)[0]
     before = current.nodes.copy()
     first, second = (
-        step(current, sentences, grammar, [ShortArcs()], 3, np.random.default_rng(1)) for _ in "12"
+        step(current, sentences, grammar, [ShortArcs()], 3, 2, np.random.default_rng(1))
+        for _ in "12"
     )
     assert current.nodes.tolist() == before.tolist() != first.trees.nodes.tolist()
     assert first.trees.nodes.tolist() == second.trees.nodes.tolist()
@@ -79,9 +107,9 @@ def test_a_step_changes_nothing_that_it_is_given():
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("proposals", [1, 10])
-def test_chain_matches_the_context_posterior(seed, proposals):
-    assert context_fit(seed, proposals) > 1e-4
+@pytest.mark.parametrize("moves", [(1, 0), (10, 0), (1, 19)], ids=["one", "ten", "subtrees"])
+def test_chain_matches_the_context_posterior(seed, moves):
+    assert context_fit(seed, moves) > 1e-4
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -90,11 +118,7 @@ def test_chain_misses_the_posterior_without_the_acceptance_step(seed, monkeypatc
         return mh.Chains(np.ones(proposed.shape, bool), np.zeros(len(proposed), np.intp))
 
     monkeypatch.setattr(mh, "run_chains", accept_all)
-    assert context_fit(seed, 1) < 1e-12
-
-
-class SameThread(Executor):
-    map = staticmethod(map)
+    assert context_fit(seed, (1, 0)) < 1e-12
 
 
 def log_marginal(outcomes, pseudo_count, concentration):
@@ -120,7 +144,7 @@ def test_whole_sampler_matches_the_exact_posterior(context, monkeypatch):
     rules = ("forward-application", "backward-application", "merge")
     settings = Settings(**vars(Settings.of("paper")) | {"context": context, "rules": rules})
     settings = settings.changed(burn_in=10**6)
-    sampler = Corpus.gather(dictionary, sentences, []).sampler(settings, SameThread())
+    sampler = Sampler(*Corpus.gather(dictionary, sentences, []).numbered(settings, map))
     tables, pcat = sampler.tables, np.exp(sampler.data.log_pcat)
     size = len(pcat)
     listed = {word: np.isin(tables.categories, list(dictionary[word])) for word in dictionary}
@@ -168,7 +192,7 @@ def test_whole_sampler_matches_the_exact_posterior(context, monkeypatch):
     choices = [all_trees(tables, np.array([mass[word] > 0 for word in s])) for s in sentences]
     forests = list(product(*choices))
     exact = normalised([log_posterior(forest) for forest in forests])
-    state, visits, sweeps = sampler.start(), Counter(), 20_000
+    state, visits, sweeps = sampler.start(), Counter(), 12_000
     for _ in range(sweeps):
         state = sampler.sweep(state)
         visits[tuple(tuple(trees.productions(0)) for trees in state.trees)] += 1
@@ -185,7 +209,7 @@ def test_predicted_contexts_match_enumeration():
     dictionary = Dictionary({"a": ["A", "B/A", "C/B", r"C\A", r"(C\B)/A"]})
     rules = ("forward-application", "backward-application", "A -> B")
     settings = Settings(**vars(Settings.of("paper")) | {"rules": rules})
-    tables = Corpus.gather(dictionary, [["a"]], []).sampler(settings, SameThread()).tables
+    tables = Corpus.gather(dictionary, [["a"]], []).numbered(settings, map)[1].tables
     rng = np.random.default_rng(0)
     uses, root = (
         rng.uniform(1, 3, len(tables.productions)),

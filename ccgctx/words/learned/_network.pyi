@@ -3,24 +3,26 @@ from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Rows
 
-PADDING: int
+UNIT_MULTIPLE: int
 
-class Pass:
+class Layers:
     def __init__(
         self,
         first: NDArray[np.float32],
         second: NDArray[np.float32],
-        features: Rows,
-        windows: NDArray[np.int32],
+        bias: NDArray[np.float32],
+        inputs: tuple[Rows, NDArray[np.int32], NDArray[np.int8]],
     ) -> None: ...
-    def add_logits(self, logits: NDArray[np.float32]) -> None: ...
-    def fit(
+    def start_training(
+        self, rate: float, input_dropout: float, hidden_dropout: float, seed: int
+    ) -> None: ...
+    def scores(
+        self, start: NDArray[np.int64], outputs: NDArray[np.int32]
+    ) -> NDArray[np.float32]: ...
+    def learn_classes(
         self,
-        order: NDArray[np.int64],
+        examples: NDArray[np.int64],
+        options: Rows,
         targets: Rows,
         exposure: NDArray[np.float32],
-        rate: float,
-        input_dropout: float,
-        hidden_dropout: float,
-        seed: int,
     ) -> None: ...

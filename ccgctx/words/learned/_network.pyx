@@ -1,8 +1,9 @@
-"""A classifier with sparse input, one hidden layer and a softmax, trained an example at a time.
+"""A network with one hidden layer, trained an example at a time by AdaGrad.
 
-An example is a *window*: a fixed number of rows of a sparse feature table, each place with its own
-weights. Every example is computed alone and in a fixed order, so no result depends on batching,
-on threads or on a BLAS library.
+A token's input is a *window*, a fixed number of rows of a sparse feature table, each place with its
+own weights; and then its pretrained vector, if there is one. Only the outputs asked for are
+computed. Every token is computed alone and in a fixed order, so no result depends on batching, on
+threads or on a BLAS library.
 """
 
 cimport cython
@@ -10,7 +11,7 @@ from libc.math cimport INFINITY, expm1f, sqrtf
 from libc.stdint cimport int32_t, int64_t, uint64_t
 
 from ccgctx._util._common cimport (
-    FLUSH_DENORMALS, LANES, dispatched, get_float_mode, inlined, next_random, set_float_mode,
+    FLUSH_DENORMALS, dispatched, get_float_mode, inlined, next_random, set_float_mode,
 )
 from ccgctx._util._lanewise cimport ONE, hashed_uniform, vector_exp
 
@@ -19,205 +20,204 @@ import numpy as np
 cdef enum:
     BLOCK = 32  # two vectors at a time keep a multiplier busy
 
-PADDING = BLOCK
+UNIT_MULTIPLE = BLOCK
 
 
 @cython.final
-cdef class Pass:
-    """One thread's run over some examples.
+cdef class Layers:
+    """One thread's use of one network on some inputs. Training changes the weights in place.
 
-    first   (places, features, units + BLOCK) input weights; units are a multiple of BLOCK
-    second  (units + 2, classes padded to BLOCK) output weights, then the biases
-    Each weight array carries its AdaGrad sums: `first` in the column after the units, and
-    `second` in its last row.
+    first    (places * features + vector width, units) input weights
+    second   (outputs, units) output weights; units are a multiple of UNIT_MULTIPLE
+    bias     (outputs,)
+    inputs   see `ccgctx.words.learned.network.Inputs`
+    *_sums   AdaGrad's summed squared gradients, one for each row of weights
+    rows, factors  work space: the rows of `first` that a token uses, and by how much
     """
 
-    cdef float[:, :, ::1] first
-    cdef float[:, ::1] second
-    cdef const int64_t[::1] row_start
-    cdef const int32_t[::1] feature
-    cdef const float[::1] value
-    cdef const int32_t[:, ::1] windows
-    cdef float[::1] hidden, hidden_error, output, scratch, factors, ones
-    cdef int64_t[::1] offsets
-    cdef int units, width
-    cdef float input_dropout, hidden_dropout
-    cdef uint64_t input_key, hidden_key
+    def __init__(self, first, second, bias, inputs):
+        self.first, self.second, self.bias = first, second, bias
+        table, self.windows, self.vectors = inputs
+        self.row_start, self.feature, self.value = table.start, table.column, table.value
+        places, width = self.windows.shape[1], self.vectors.shape[1]
+        self.units, self.features = first.shape[1], (len(first) - width) // places
+        most_rows = places * table.sizes.max(initial=0) + width + 1
+        self.factors, self.rows = np.empty(most_rows, np.float32), np.empty(most_rows, np.int64)
 
-    def __init__(self, first, second, features, windows):
-        self.first, self.second, self.windows = first, second, windows
-        self.row_start, self.feature, self.value = features.start, features.column, features.value
-        self.units, self.width = second.shape[0] - 2, second.shape[1]
-        self.hidden, self.hidden_error = np.ones((2, self.units + 1), dtype=np.float32)
-        self.output, self.scratch = np.empty((2, self.width), dtype=np.float32)
-        self.ones = np.ones(self.width, dtype=np.float32)
-        most_rows = max(self.units + 1, windows.shape[1] * features.sizes.max(initial=0)) + 1
-        self.factors, self.offsets = np.empty(most_rows, np.float32), np.empty(most_rows, np.int64)
+    def start_training(self, rate, input_dropout, hidden_dropout, seed):
+        self.rate, self.random_state = rate, seed
+        self.input_dropout, self.hidden_dropout = input_dropout, hidden_dropout
+        self.first_sums = np.ones(self.first.shape[0], dtype=np.float32)
+        self.second_sums = np.ones(self.second.shape[0], dtype=np.float32)
+        self.hidden_error = np.empty(self.units, dtype=np.float32)
 
-    def add_logits(self, float[:, ::1] logits):
-        cdef int example
+    def scores(self, const int64_t[::1] start, const int32_t[::1] outputs):
+        """The score of each output; token i's are `outputs[start[i]:start[i + 1]]`, never none."""
+        cdef int64_t token
+        cdef float[::1] hidden = np.empty(self.units, dtype=np.float32)
+        result = np.empty(outputs.shape[0], dtype=np.float32)
+        cdef float[::1] scores = result
         with nogil:
-            for example in range(logits.shape[0]):
-                _forward(self, example, &logits[example, 0])
+            for token in range(start.shape[0] - 1):
+                self.forward(
+                    token,
+                    &hidden[0],
+                    &outputs[start[token]],
+                    &scores[start[token]],
+                    start[token + 1] - start[token],
+                )
+        return result
 
-    def fit(
-        self,
-        const int64_t[::1] order,
-        targets,
-        const float[::1] exposure,
-        float rate,
-        float input_dropout,
-        float hidden_dropout,
-        uint64_t seed,
-    ):
-        """Change the weights in place. `targets` has a sparse row of class counts per example.
+    def learn_classes(self, const int64_t[:, ::1] examples, options, targets, exposure):
+        """One step for each example, on the cross entropy of a softmax.
 
-        Where an example's `exposure` is not 0, its row says only which classes turned up in that
-        many draws; each then counts for as many as the network expects, given at least one.
+        examples  (steps, 3) a token, a row of `options` and a row of `targets`
+        options   sparse rows: the classes to choose among
+        targets   sparse rows: the right classes, by their place among the options, and their counts
+        exposure  (rows of targets,) where it is not 0, the row says only which classes turned up in
+                  that many draws; each counts as many as the network expects, given at least one
         """
-        cdef const int64_t[::1] target_start = targets.start
-        cdef const int32_t[::1] target_class = targets.column
-        cdef const float[::1] target_count = targets.value
-        cdef int64_t index, example, entry, first, stop
+        cdef const int64_t[::1] option_start = options.start, target_start = targets.start
+        cdef const int32_t[::1] classes = options.column, target_place = targets.column
+        cdef const float[::1] target_count = targets.value, draws = exposure
+        cdef float[::1] hidden = np.empty(self.units, dtype=np.float32)
+        cdef float[::1] errors = np.empty(options.sizes.max(initial=1), dtype=np.float32)
+        cdef float[::1] counts = np.empty(targets.column.shape[0], dtype=np.float32)
+        cdef int64_t step, token, first, target, entry
+        cdef int count
         cdef float expected, total
         cdef unsigned float_mode = get_float_mode()
-        self.input_dropout, self.hidden_dropout = input_dropout, hidden_dropout
         with nogil:
             set_float_mode(float_mode | FLUSH_DENORMALS)
-            for index in range(order.shape[0]):
-                example = order[index]
-                self.input_key, self.hidden_key = next_random(&seed), next_random(&seed)
-                self.output[:] = 0
-                _forward(self, example, &self.output[0])
-                _softmax(&self.output[0], &self.ones[0], self.width)
-                first, stop, total = target_start[example], target_start[example + 1], 0
-                for entry in range(first, stop):
-                    expected = exposure[example] * self.output[target_class[entry]] + <float>1e-6
-                    expected /= -expm1f(-expected)
-                    self.scratch[entry - first] = target_count[entry] * expected
-                    total += self.scratch[entry - first]
-                for entry in range(first, stop):
-                    self.output[target_class[entry]] -= self.scratch[entry - first] / total
-                _backward(self, example, rate)
+            for step in range(examples.shape[0]):
+                token, target = examples[step, 0], examples[step, 2]
+                first = option_start[examples[step, 1]]
+                count = option_start[examples[step, 1] + 1] - first
+                self.next_step()
+                self.forward(token, &hidden[0], &classes[first], &errors[0], count)
+                softmax(&errors[0], count)
+                total = 0
+                for entry in range(target_start[target], target_start[target + 1]):
+                    expected = draws[target] * errors[target_place[entry]] + <float>1e-6
+                    counts[entry] = target_count[entry] * expected / -expm1f(-expected)
+                    total += counts[entry]
+                for entry in range(target_start[target], target_start[target + 1]):
+                    errors[target_place[entry]] -= counts[entry] / total
+                self.backward(token, &hidden[0], &classes[first], &errors[0], count)
             set_float_mode(float_mode)
 
-    cdef inline float input(self, int place, int64_t entry) noexcept nogil:
-        if not self.input_dropout:
-            return self.value[entry]
-        return self.value[entry] / (ONE - self.input_dropout) * <float>(
-            hashed_uniform(self.input_key + place, entry) > self.input_dropout
-        )
+    cdef void next_step(self) noexcept nogil:
+        """Drop other inputs and units from now on."""
+        self.dropout_key = next_random(&self.random_state)
+
+    cdef void forward(
+        self, int64_t token, float* hidden, const int32_t* outputs, float* scores, int count
+    ) noexcept nogil:
+        """Write the token's `hidden` units, and the `scores` of `count` outputs."""
+        _forward(self, token, hidden, outputs, scores, count)
+
+    cdef void backward(
+        self, int64_t token, float* hidden, const int32_t* outputs, float* errors, int count
+    ) noexcept nogil:
+        """Learn from the loss's gradient at those outputs."""
+        _backward(self, token, hidden, outputs, errors, count)
 
 
-cdef dispatched _forward(Pass run, int64_t example, float* logits) noexcept nogil:
-    """Fill `run.hidden`, and add the example's logits to `logits`."""
-    cdef int place, row, unit, count = 0
+cdef inline uint64_t _key(Layers layers, int64_t token, int purpose) noexcept nogil:
+    cdef uint64_t state = layers.dropout_key + <uint64_t>(token * 64 + purpose)
+    return next_random(&state)
+
+
+cdef inline int _list_inputs(Layers layers, int64_t token) noexcept nogil:
+    """Fill `rows` and `factors` with the token's inputs that survive dropout; return how many."""
+    cdef int place, row, count = 0
     cdef int64_t entry
-    cdef float* hidden = &run.hidden[0]
-    cdef float* first = &run.first[0, 0, 0]
-    cdef float dropout = run.hidden_dropout, keep = ONE / (ONE - dropout)
-    cdef uint64_t key = run.hidden_key
-    for place in range(run.windows.shape[1]):
-        row = run.windows[example, place]
-        for entry in range(run.row_start[row], run.row_start[row + 1]):
-            run.factors[count] = run.input(place, entry)
-            run.offsets[count] = &run.first[place, run.feature[entry], 0] - first
-            count += run.factors[count] != 0
-    for unit in range(run.units):
-        hidden[unit] = 0
-    _add_rows(hidden, run.units, first, &run.offsets[0], &run.factors[0], count)
-    for unit in range(run.units):
-        hidden[unit] *= keep * <float>((hidden[unit] > 0) & (hashed_uniform(key, unit) > dropout))
-    count = 0
-    for unit in range(run.units + 1):
-        run.factors[count], run.offsets[count] = hidden[unit], unit * run.width
-        count += hidden[unit] != 0
-    _add_rows(logits, run.width, &run.second[0, 0], &run.offsets[0], &run.factors[0], count)
+    cdef uint64_t key
+    cdef float dropout = layers.input_dropout, keep = ONE / (ONE - dropout)
+    for place in range(layers.windows.shape[1]):
+        row, key = layers.windows[token, place], _key(layers, token, place + 2)
+        for entry in range(layers.row_start[row], layers.row_start[row + 1]):
+            layers.rows[count] = place * layers.features + layers.feature[entry]
+            layers.factors[count] = keep * layers.value[entry]
+            count += dropout == 0 or hashed_uniform(key, entry - layers.row_start[row]) > dropout
+    row, key = layers.windows.shape[1] * layers.features, _key(layers, token, 1)
+    for place in range(layers.vectors.shape[1]):
+        layers.rows[count] = row + place
+        layers.factors[count] = keep * layers.vectors[token, place] / 128  # a byte's whole range
+        count += dropout == 0 or hashed_uniform(key, place) > dropout
+    return count
 
 
-cdef inlined _add_rows(
-    float* total, int size, const float* table, int64_t* offsets, const float* factors, int count
+cdef dispatched _forward(
+    Layers layers, int64_t token, float* hidden, const int32_t* outputs, float* scores, int count
 ) noexcept nogil:
+    cdef int unit, index, units = layers.units
+    cdef float dropout = layers.hidden_dropout, keep = ONE / (ONE - dropout)
+    cdef uint64_t key = _key(layers, token, 0)
+    _sum_rows(layers, hidden, _list_inputs(layers, token))
+    for unit in range(units):
+        hidden[unit] *= keep * <float>((hidden[unit] > 0) & (hashed_uniform(key, unit) > dropout))
+    for index in range(count):
+        scores[index] = layers.bias[outputs[index]]
+        scores[index] += dot(&layers.second[outputs[index], 0], hidden, units)
+
+
+cdef inlined _sum_rows(Layers layers, float* total, int count) noexcept nogil:
     cdef int block, index, lane
     cdef float sums[BLOCK]
     cdef const float* row
-    for block in range(size // BLOCK):
+    for block in range(layers.units // BLOCK):
         for lane in range(BLOCK):
-            sums[lane] = (total + block * BLOCK)[lane]
+            sums[lane] = 0
         for index in range(count):
-            row = table + offsets[index] + block * BLOCK
+            row = &layers.first[layers.rows[index], block * BLOCK]
             for lane in range(BLOCK):
-                sums[lane] += factors[index] * row[lane]
+                sums[lane] += layers.factors[index] * row[lane]
         for lane in range(BLOCK):
             (total + block * BLOCK)[lane] = sums[lane]
 
 
-cdef dispatched _softmax(float* logits, const float* ones, int width) noexcept nogil:
-    cdef int index, lane
-    cdef float peaks[LANES]
-    cdef float peak = -INFINITY, total
-    for lane in range(LANES):
-        peaks[lane] = peak
-    for index in range(width // LANES):
-        for lane in range(LANES):
-            peaks[lane] = max(peaks[lane], (logits + index * LANES)[lane])
-    for lane in range(LANES):
-        peak = max(peak, peaks[lane])
-    for index in range(width):
-        logits[index] = vector_exp(logits[index] - peak - <float>1e-30)
-    total = _dot(logits, ones, width)
-    for index in range(width):
-        logits[index] /= total
+cdef dispatched _backward(
+    Layers layers, int64_t token, float* hidden, const int32_t* outputs, float* errors, int count
+) noexcept nogil:
+    cdef int unit, index, units = layers.units
+    cdef int64_t row
+    cdef float* hidden_error = &layers.hidden_error[0]
+    cdef float value, keep = ONE / (ONE - layers.hidden_dropout)
+    cdef float energy = dot(hidden, hidden, units) / units
+    for unit in range(units):
+        hidden_error[unit] = 0
+    for index in range(count):
+        row, value = outputs[index], errors[index]
+        if value * value < <float>1e-8:
+            continue  # most classes are far from winning, and teach nothing
+        add_scaled(hidden_error, value, &layers.second[row, 0], units)
+        layers.second_sums[row] += energy * value * value
+        value *= -layers.rate / sqrtf(layers.second_sums[row])
+        add_scaled(&layers.second[row, 0], value, hidden, units)
+        layers.bias[row] += value
+    for unit in range(units):
+        hidden_error[unit] *= keep * <float>(hidden[unit] != 0)
+    energy = dot(hidden_error, hidden_error, units) / units
+    for index in range(_list_inputs(layers, token)):
+        row, value = layers.rows[index], layers.factors[index]
+        layers.first_sums[row] += energy * value * value
+        value *= -layers.rate / sqrtf(layers.first_sums[row])
+        add_scaled(&layers.first[row, 0], value, hidden_error, units)
 
 
-cdef dispatched _backward(Pass run, int64_t example, float rate) noexcept nogil:
-    """One AdaGrad step from the error in `run.output`, with one sum a feature and one a class."""
-    cdef int place, row, unit, index
-    cdef int64_t entry
-    cdef float* error = &run.output[0]
-    cdef float* step = &run.scratch[0]
-    cdef float* sums = &run.second[run.units + 1, 0]
-    cdef float* weights
-    cdef float value, keep = ONE / (ONE - run.hidden_dropout)
-    cdef float energy = _dot(&run.hidden[0], &run.hidden[0], run.units) / run.units
-    for index in range(run.width):
-        sums[index] += energy * error[index] * error[index]
-        step[index] = -rate * error[index] / sqrtf(ONE + sums[index])
-    for unit in range(run.units + 1):
-        run.hidden_error[unit] = 0
-        if run.hidden[unit]:
-            run.hidden_error[unit] = keep * _dot(&run.second[unit, 0], error, run.width)
-            _add(&run.second[unit, 0], run.hidden[unit], step, run.width)
-    energy = _dot(&run.hidden_error[0], &run.hidden_error[0], run.units) / run.units
-    for place in range(run.windows.shape[1]):
-        row = run.windows[example, place]
-        for entry in range(run.row_start[row], run.row_start[row + 1]):
-            value, weights = run.input(place, entry), &run.first[place, run.feature[entry], 0]
-            weights[run.units] += energy * value * value
-            value *= -rate / sqrtf(ONE + weights[run.units])
-            _add(weights, value, &run.hidden_error[0], run.units)
+cdef void softmax(float* scores, int count) noexcept nogil:
+    _softmax(scores, count)
 
 
-cdef inline void _add(float* total, float factor, const float* row, int size) noexcept nogil:
-    cdef int _chunk, lane
-    cdef float sums[LANES]
-    for _chunk in range(size // LANES):
-        for lane in range(LANES):
-            sums[lane] = total[lane] + factor * row[lane]
-        for lane in range(LANES):
-            total[lane] = sums[lane]
-        total += LANES
-        row += LANES
-
-
-cdef inline float _dot(const float* first, const float* second, int size) noexcept nogil:
-    cdef int chunk, lane
-    cdef float sums[LANES]
-    for lane in range(LANES):
-        sums[lane] = 0
-    for chunk in range(size // LANES):
-        for lane in range(LANES):
-            sums[lane] += (first + chunk * LANES)[lane] * (second + chunk * LANES)[lane]
-    for lane in range(4):
-        sums[lane] = (sums[lane] + sums[lane + 8]) + (sums[lane + 4] + sums[lane + 12])
-    return (sums[0] + sums[2]) + (sums[1] + sums[3])
+cdef dispatched _softmax(float* scores, int count) noexcept nogil:
+    cdef int index
+    cdef float peak = -INFINITY, total = 0
+    for index in range(count):
+        peak = max(peak, scores[index])
+    for index in range(count):
+        scores[index] = vector_exp(scores[index] - peak - <float>1e-30)
+    for index in range(count):
+        total += scores[index]
+    for index in range(count):
+        scores[index] /= total

@@ -6,8 +6,8 @@ from typing import NamedTuple
 class Constants(NamedTuple):
     window: tuple[int, ...]
     """The places, counted from a token, of the words that the tagger sees."""
-    tagger_power: float
-    """Of the tagger's correction to a word's own distribution."""
+    word_power: float
+    """Of a word's own distribution, which the tagger then corrects."""
     candidate_share: float
     """A supertag this much less likely than a word's or a token's best is not considered."""
     most_candidates: int
@@ -33,7 +33,7 @@ class Constants(NamedTuple):
 
 CONSTANTS = Constants(
     window=(-3, -2, -1, 1, 2, 3),
-    tagger_power=0.5,
+    word_power=1.0,
     candidate_share=1e-4,
     most_candidates=40,
     profile_share=0.02,

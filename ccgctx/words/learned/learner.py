@@ -1,8 +1,7 @@
-"""Learning the default word model from the first sweeps' trees."""
+"""Learning the default word model, in rounds, from the dictionary and the sampled trees."""
 
 from __future__ import annotations
 
-from collections import Counter
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,133 +10,163 @@ from numpy.typing import NDArray
 from ccgctx._util.archive import Arrays, arrays_under, prefixed
 from ccgctx._util.sparse import Rows
 from ccgctx.chart.weights import WordWeights
-from ccgctx.text.vocabulary import UNKNOWN
+from ccgctx.words.learned.anchoring import Examples, anchored_examples
 from ccgctx.words.learned.constants import CONSTANTS
-from ccgctx.words.learned.model import TaggerWords, profiles, weigh_tokens, windows
-from ccgctx.words.learned.network import Examples, Network, Schedule
-from ccgctx.words.learned.spelling import Features, brief_spelling
-from ccgctx.words.learned.word_types import WordTypes
+from ccgctx.words.learned.entry_counts import EntryCounts
+from ccgctx.words.learned.guesser_training import train_guesser
+from ccgctx.words.learned.model import LearnedWords
+from ccgctx.words.learned.network import Network
+from ccgctx.words.learned.profiles import Profiler
+from ccgctx.words.learned.spelling import brief_spellings
+from ccgctx.words.learned.tagger import Tagger, token_weights
+from ccgctx.words.learned.tagger_training import train_tagger, word_power
 from ccgctx.words.protocol import Sample, TrainingSet, WordDraw
 
-UNITS = 128
-SCHEDULE = Schedule(rate=0.07, input_dropout=0.15, hidden_dropout=0.2)
-STEPS = 40_000
-"""The most tokens that the tagger learns from in one sweep."""
-FIRST_TAGGER_SWEEP = 3
-LAST_LEARNING_SWEEP = 10
-BRIEF_SPELLINGS = 700
+OWN_OPINION = 0.2
+"""The last tagger's share in a token's posterior; the rest is the sampled trees'."""
+MEMORY = 0.3
+"""The share of earlier rounds in the running means."""
+PRIOR_POWER = 0.9
+"""Of a supertag's frequency in the trees, by which a token's probability is divided."""
 # Supertags this much less likely than a token's best stay out of the first chart, and later ones.
 START_SHARE, TRAINING_SHARE = 0.02, 5e-4
 
 
 @dataclass
-class _View:
+class _Round:
     """What follows from one state."""
 
     state: Arrays
-    candidates: Rows
-    priors: NDArray[np.float32]
+    entry_counts: NDArray[np.float64]
+    distributions: Rows
     profiles: Rows
+    tag_weights: NDArray[np.float32]
+    tagger: Tagger
     weights: dict[int, WordWeights] = field(default_factory=dict)
+    """Of the shards that have been asked for."""
 
 
-class TaggerLearner:
+class WordModelLearner:
     """Its state is the tagger, and running means of how often each entry and supertag is used."""
 
     def __init__(self, data: TrainingSet) -> None:
-        self._data = data
-        vocabulary, text = data.vocabulary, data.text
-        self._types = WordTypes(data, np.random.default_rng(data.settings.seed))
-        counts: Counter[str] = Counter()
-        brief_spellings = [brief_spelling(word, CONSTANTS) for word in vocabulary.words]
-        for names, frequency in zip(brief_spellings, vocabulary.frequency.tolist(), strict=True):
-            for name in names:
-                counts[name] += frequency
-        self._brief_spellings = Features.commonest(counts, BRIEF_SPELLINGS, 5)
-        self._spelling_rows = self._brief_spellings.rows(brief_spellings)
-        self._windows = windows(text, CONSTANTS.window)
-        self._is_listed = vocabulary.listed.sizes[text.token_word] > 0
-        self._view = self._new_view({})
+        self._data, vocabulary = data, data.vocabulary
+        self._counts = EntryCounts(data)
+        rng = np.random.default_rng(data.settings.seed)
+        self._guesser, self._guesses = train_guesser(data, self._counts, rng)
+        constants = CONSTANTS._replace(word_power=word_power(data.encoder_trust))
+        self._profiler = Profiler(brief_spellings(vocabulary), len(vocabulary.tags), constants)
+        self._spellings = self._profiler.spellings.of_words(vocabulary.words)
+        self._round = self._new_round({})
 
     def learn(self, state: Arrays, sample: Sample) -> Arrays:
-        # Self-training drifts if it never stops; the later sweeps sample under fixed word weights.
-        if sample.sweep > LAST_LEARNING_SWEEP:
+        # Self-training drifts if it never stops; the other sweeps sample under fixed word weights.
+        if state and not sample.starts_round:
             return state
-        data, vocabulary = self._data, self._data.vocabulary
+        data, posteriors, tags = self._data, sample.posteriors, self._profiler.tag_count
+        words = data.text.token_word[posteriors.row]
+        gold = np.bincount(data.gold_supertags + 1, minlength=tags + 1)[1:]
         uses = {
-            "entries": vocabulary.listed.count(data.text.token_word, sample.supertags),
-            "supertags": np.bincount(sample.supertags + 1, minlength=len(vocabulary.tags) + 1)[1:],
+            "entries": data.vocabulary.listed.count(words, posteriors.column, posteriors.value),
+            "supertags": np.bincount(posteriors.column, posteriors.value, tags) + gold,
         }
-        learned = {name: (state.get(name, now) + now) / 2 for name, now in uses.items()}
-        view = self._view = self._new_view(learned)
-        # However short the run, its last sweep has a tagger.
-        first = min(FIRST_TAGGER_SWEEP, data.settings.burn_in + data.settings.sweeps)
-        if data.settings.words == "tagger" and sample.sweep >= first:
-            learned |= prefixed("tagger", vars(self._retrained(state, view, sample)))
-        return learned
-
-    def _retrained(self, state: Arrays, view: _View, sample: Sample) -> Network:
-        if weights := arrays_under("tagger", state):
-            tagger = Network(**weights)
-        else:
-            width = len(self._brief_spellings) + view.priors.shape[1] + 1
-            tagger = Network.random(len(CONSTANTS.window), width, UNITS, view.priors[0], sample.rng)
-        # Only listed words teach: an unknown word's supertag came from its neighbours already.
-        chosen = np.flatnonzero(self._is_listed & (sample.supertags != UNKNOWN))
-        exposure = np.zeros(len(self._windows), dtype=np.float32)
-        targets = Rows.of_columns(sample.supertags)
-        examples = Examples(view.profiles, self._windows, targets, exposure)
-        steps = min(len(chosen), STEPS)
-        return tagger.trained(examples, chosen, steps, SCHEDULE, sample.rng, self._data.map)
+        means = {
+            name: MEMORY * state.get(name, now) + (1 - MEMORY) * now for name, now in uses.items()
+        }
+        if data.settings.words != "tagger" or not sample.starts_round:
+            return means
+        current = self._new_round(means)
+        examples = self._examples(
+            current, self._with_own_opinion(posteriors, self._round_of(state))
+        )
+        if not len(examples.token):
+            return means
+        network = train_tagger(
+            data, examples, current.distributions, self._profiler, current.profiles, sample.rng
+        )
+        return means | prefixed("tagger", vars(network))
 
     def draw(self, state: Arrays, sample: Sample | None, live: NDArray[np.bool_]) -> WordDraw:
-        view = self._view_of(state)
-
-        def weigh(shard: int) -> WordWeights:
-            if shard not in view.weights:
-                share = TRAINING_SHARE if state else START_SHARE
-                view.weights[shard] = self._weigh(view, shard, share)
-            return view.weights[shard]
-
-        return WordDraw(np.zeros(len(live)), weigh)
+        current = self._round_of(state)
+        return WordDraw(np.zeros(len(live)), lambda shard: self._training_weights(current, shard))
 
     def unpruned(self, state: Arrays, shard: int) -> WordWeights:
-        return self._weigh(self._view_of(state), shard, CONSTANTS.candidate_share)
+        return self._weigh(self._round_of(state), shard, CONSTANTS.candidate_share)
 
-    def _weigh(self, view: _View, shard: int, share: float) -> WordWeights:
-        tokens, logits = self._data.shard_tokens[shard], None
-        if tagger := arrays_under("tagger", view.state):
-            logits = Network(**tagger).logits(view.profiles, self._windows[tokens])
-        candidates = view.candidates.take(self._data.text.token_word[tokens])
-        return weigh_tokens(candidates, view.priors, logits, share, CONSTANTS)
-
-    def finish(self, state: Arrays, learned: Rows) -> TaggerWords:
-        view, guesser = self._view_of(state), self._types.guesser
+    def finish(self, state: Arrays, learned: Rows) -> LearnedWords:
+        data, last, guesser = self._data, self._round_of(state), self._guesser
         arrays = {
-            "priors": view.priors,
+            "tag_weights": last.tag_weights,
+            "log_openness": guesser.log_openness,
+            "smoothing": guesser.smoothing,
             "spellings": guesser.spellings.names,
-            "brief_spellings": self._brief_spellings.names,
-            **prefixed("candidates", vars(view.candidates)),
+            "brief_spellings": self._profiler.spellings.names,
+            **prefixed("distributions", vars(last.distributions)),
             **prefixed("guesser", vars(guesser.network)),
             **prefixed("tagger", arrays_under("tagger", state)),
         }
-        return TaggerWords(self._data.vocabulary, CONSTANTS._asdict(), arrays)
+        return LearnedWords(
+            data.vocabulary, data.vectors.shape[1], self._profiler.constants._asdict(), arrays
+        )
 
-    def _view_of(self, state: Arrays) -> _View:
-        if self._view.state is not state:
-            self._view = self._new_view(state)
-        return self._view
+    def _with_own_opinion(self, posteriors: Rows, last: _Round) -> Rows:
+        def opinion(shard: int) -> Rows:
+            rows = self._training_weights(last, shard).rows
+            rows = rows.with_values(rows.value * last.tag_weights[rows.column])
+            return rows.where(rows.value > 0.01)
 
-    def _new_view(self, state: Arrays) -> _View:
+        if not self._data.raw_shards:
+            return posteriors
+        own = Rows.stack(list(self._data.map(opinion, range(self._data.raw_shards))))
+        parts = (own, OWN_OPINION), (posteriors, 1 - OWN_OPINION)
+        return Rows.sum([rows.with_values(share * rows.value) for rows, share in parts])
+
+    def _examples(self, current: _Round, posteriors: Rows) -> Examples:
+        data, listed, distributions = (
+            self._data,
+            self._data.vocabulary.listed,
+            current.distributions,
+        )
+        shares = distributions.value[distributions.find(listed.row, listed.column)]
+        return anchored_examples(
+            listed,
+            data.text.token_word,
+            posteriors,
+            data.gold_supertags,
+            current.entry_counts,
+            shares,
+        )
+
+    def _training_weights(self, current: _Round, shard: int) -> WordWeights:
+        if shard not in current.weights:
+            share = TRAINING_SHARE if current.state else START_SHARE
+            current.weights[shard] = self._weigh(current, shard, share)
+        return current.weights[shard]
+
+    def _weigh(self, current: _Round, shard: int, share: float) -> WordWeights:
+        text, tokens = self._data.shards[shard].text, self._data.shards[shard].tokens
+        probabilities = current.tagger.probabilities(
+            text, self._data.vectors[tokens], current.distributions, current.profiles
+        )
+        return WordWeights.of_tokens(token_weights(probabilities, current.tag_weights, share))
+
+    def _round_of(self, state: Arrays) -> _Round:
+        if self._round.state is not state:
+            self._round = self._new_round(state)
+        return self._round
+
+    def _new_round(self, state: Arrays) -> _Round:
         vocabulary = self._data.vocabulary
-        candidates = self._types.distributions(state.get("entries"))
-        tokens = (vocabulary.frequency + 0.2)[candidates.row] * candidates.value
-        implied = np.bincount(candidates.column, tokens, len(vocabulary.tags)) + 0.01
+        counts = self._counts(self._guesses, state.get("entries"))
+        distributions = self._counts.distributions(self._guesses, counts)
+        tokens = (vocabulary.frequency + 0.2)[distributions.row] * distributions.value
+        implied = np.bincount(distributions.column, tokens, len(vocabulary.tags)) + 0.01
         implied /= implied.sum()
+        # Dividing by the trees' own frequencies keeps the PCFG from feeding on its favourites.
         used = state.get("supertags", implied)
         in_trees = used + 0.2 * max(used.sum(), 1) * implied
-        priors = np.array([implied, in_trees / in_trees.sum()], dtype=np.float32)
-        seen = profiles(
-            self._spelling_rows, len(self._brief_spellings), candidates, len(implied), CONSTANTS
-        )
-        return _View(state, candidates, priors, seen)
+        tag_weights = ((in_trees / in_trees.sum()) ** PRIOR_POWER).astype(np.float32)
+        weights = arrays_under("tagger", state)
+        tagger = Tagger(self._profiler, Network(**weights) if weights else None)
+        profiles = self._profiler.profiles(self._spellings, distributions)
+        return _Round(state, counts, distributions, profiles, tag_weights, tagger)

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from ccgctx._util.sparse import Rows
 from ccgctx.text.vocabulary import Text, Vocabulary
 from ccgctx.words.learned.constants import CONSTANTS
-from ccgctx.words.learned.model import windows
+from ccgctx.words.learned.network import windows
 
 _TAGS = 40
 _SIDE = CONSTANTS.neighbour_features // 2 - 1
@@ -20,7 +20,7 @@ class Neighbours:
 
     def __init__(self, text: Text, vocabulary: Vocabulary, base: NDArray[np.float64]) -> None:
         size, frequency = len(vocabulary.words), vocabulary.frequency
-        around = windows(text, (-1, 1))
+        around = windows(text, (-1, 1), text.token_word, size)
         shares = 1 / frequency[text.token_word]
         self._sides = [Rows.tally(text.token_word, side, shares, size) for side in around.T]
         number: dict[str, int] = {}

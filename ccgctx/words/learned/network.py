@@ -1,7 +1,8 @@
-"""A pair of small classifiers whose logits are averaged, so that two threads can train them."""
+"""A few small networks of one shape, whose scores are averaged. Each trains on its own thread."""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,24 +11,48 @@ from numpy.typing import NDArray
 
 from ccgctx import _inside
 from ccgctx._util.archive import require
-from ccgctx._util.sparse import Integers, Rows
-from ccgctx.words.learned import _network
+from ccgctx._util.sparse import Rows
+from ccgctx.text.vocabulary import Text
+from ccgctx.words.learned._network import UNIT_MULTIPLE, Layers
 from ccgctx.words.protocol import Map
 
-MEMBERS = 2
 _INITIAL_SPREAD = 0.05
 
 
-class Examples(NamedTuple):
-    """See `ccgctx.words.learned._network.Pass`."""
-
+class Inputs(NamedTuple):
     features: Rows
     windows: NDArray[np.int32]
-    targets: Rows
-    exposure: NDArray[np.float32]
+    """Shape (tokens, places): the rows of `features` that each token sees."""
+    vectors: NDArray[np.int8]
+    """Shape (tokens, width): pretrained vectors; the width is 0 without an encoder."""
+
+    @classmethod
+    def of_rows(cls, features: Rows) -> Inputs:
+        """Each token sees one row, and nothing else."""
+        rows = np.arange(len(features), dtype=np.int32)[:, None]
+        return cls(features, rows, np.empty((len(features), 0), dtype=np.int8))
 
 
-class Schedule(NamedTuple):
+def windows(
+    text: Text, places: Sequence[int], rows: NDArray[np.int32], edge: int
+) -> NDArray[np.int32]:
+    """For each token, the `rows` of the tokens at these places from it, or `edge` for none."""
+    reach = max(map(abs, places))
+    sentence = np.repeat(np.arange(len(text.lengths)), text.lengths)
+    position = np.arange(len(rows)) + reach * (sentence + 1)
+    padded = np.full(len(rows) + reach * len(text.token_start), edge, dtype=np.int32)
+    padded[position] = rows
+    return padded[position[:, None] + places]
+
+
+def every_class(count: int) -> Rows:
+    """One row of options that holds all the classes."""
+    return Rows(np.array([0, count]), np.arange(count, dtype=np.int32), np.ones(count, np.float32))
+
+
+class Recipe(NamedTuple):
+    members: int
+    units: int
     rate: float
     input_dropout: float
     hidden_dropout: float
@@ -35,73 +60,67 @@ class Schedule(NamedTuple):
 
 @dataclass(frozen=True)
 class Network:
+    """The members' weights, stacked. See `Layers` for each member's."""
+
     first: NDArray[np.float32]
     second: NDArray[np.float32]
+    bias: NDArray[np.float32]
 
     @classmethod
-    def random(
-        cls,
-        places: int,
-        features: int,
-        units: int,
-        prior: NDArray[np.float64],
-        rng: np.random.Generator,
-    ) -> Network:
-        """Untrained, it predicts about `prior` for every example."""
-        first = np.zeros((MEMBERS, places, features, units + _network.PADDING), dtype=np.float32)
-        second = np.zeros((MEMBERS, units + 2, _padded(len(prior))), dtype=np.float32)
-        for weights in (first[..., :units], second[:, :units, : len(prior)]):
-            weights[:] = _INITIAL_SPREAD * rng.standard_normal(weights.shape, dtype=np.float32)
-        second[:, units] = -100  # the classes that only fill the last vector never win
-        second[:, units, : len(prior)] = np.log(prior)
-        return cls(first, second)
-
-    def check(self, places: int, features: int, classes: int) -> None:
-        """Raise `ValueError` unless the weights have the shapes that the kernel will assume."""
-        members, units = max(len(self.first), 1), _padded(self.second.shape[1] - 2)
-        require(
-            self.first, np.float32, (members, places, features, units + _network.PADDING), -1e9, 1e9
-        )
-        require(self.second, np.float32, (members, units + 2, _padded(classes)), -1e9, 1e9)
-
-    def logits(self, features: Rows, windows: NDArray[np.int32]) -> NDArray[np.float32]:
-        """Shape (examples, classes or a few more)."""
-        logits = np.zeros((len(windows), self.second.shape[2]), dtype=np.float32)
-        for first, second in zip(self.first, self.second, strict=True):
-            _network.Pass(first, second, features, windows).add_logits(logits)
-        logits /= len(self.first)
-        return logits
-
     def trained(
-        self,
-        examples: Examples,
-        chosen: Integers,
-        steps: int,
-        schedule: Schedule,
+        cls,
+        inputs: Inputs,
+        features: int,
+        bias: NDArray[np.floating],
+        recipe: Recipe,
+        teach: Callable[[Layers, int, np.random.Generator], None],
         rng: np.random.Generator,
         run: Map,
     ) -> Network:
-        """A copy after each member has seen `steps` of the `chosen` examples, in random order."""
-        network = Network(_aligned_copy(self.first), _aligned_copy(self.second))
-        streams = rng.spawn(MEMBERS)
+        """From random weights and this `bias`, after `teach` has been called on every member."""
+        rows = inputs.windows.shape[1] * features + inputs.vectors.shape[1]
+        first, second = (
+            _inside.aligned_zeros(recipe.members * size * recipe.units).reshape(
+                recipe.members, size, -1
+            )
+            for size in (rows, len(bias))
+        )
+        network = cls(first, second, np.tile(bias.astype(np.float32), (recipe.members, 1)))
+        streams = rng.spawn(recipe.members)
 
         def train(member: int) -> None:
             stream = streams[member]
-            rounds = [stream.permutation(chosen) for _ in range(-(-steps // len(chosen)))]
-            order = np.concatenate(rounds, dtype=np.int64)[:steps]
-            kernel = _network.Pass(network.first[member], network.second[member], *examples[:2])
-            kernel.fit(order, *examples[2:], *schedule, int(stream.integers(2**63)))
+            for weights in (first[member], second[member]):
+                weights[:] = _INITIAL_SPREAD * stream.standard_normal(weights.shape, np.float32)
+            layers = Layers(first[member], second[member], network.bias[member], inputs)
+            seed = int(stream.integers(2**63))
+            layers.start_training(recipe.rate, recipe.input_dropout, recipe.hidden_dropout, seed)
+            teach(layers, member, stream)
 
-        if len(chosen):
-            list(run(train, range(MEMBERS)))
+        list(run(train, range(recipe.members)))
         return network
 
+    def check(self, input_rows: int, outputs: int) -> None:
+        """Raise `ValueError` unless the weights have the shapes that the kernel will assume."""
+        members, units = max(len(self.first), 1), self.first.shape[-1]
+        units = max(units - units % UNIT_MULTIPLE, UNIT_MULTIPLE)
+        require(self.first, np.float32, (members, input_rows, units), -1e9, 1e9)
+        require(self.second, np.float32, (members, outputs, units), -1e9, 1e9)
+        require(self.bias, np.float32, (members, outputs), -1e9, 1e9)
 
-def _aligned_copy(weights: NDArray[np.float32]) -> NDArray[np.float32]:
-    copy = _inside.aligned_zeros(weights.size).reshape(weights.shape)
-    copy[:] = weights
-    return copy
+    def scores(self, inputs: Inputs, outputs: Rows) -> NDArray[np.float32]:
+        """The mean score of each entry of `outputs`, which has a row for each token."""
+        each = [layers.scores(outputs.start, outputs.column) for layers in self._members(inputs)]
+        return np.asarray(np.mean(each, axis=0), dtype=np.float32)
 
+    def all_scores(self, inputs: Inputs) -> Iterator[NDArray[np.float32]]:
+        """Shape (tokens, outputs), for each member in turn."""
+        tokens, width = len(inputs.windows), self.bias.shape[1]
+        start = width * np.arange(tokens + 1)
+        outputs = np.tile(np.arange(width, dtype=np.int32), tokens)
+        for layers in self._members(inputs):
+            yield layers.scores(start, outputs).reshape(tokens, width)
 
-def _padded(size: int) -> int:
-    return -(-size // _network.PADDING) * _network.PADDING
+    def _members(self, inputs: Inputs) -> Iterator[Layers]:
+        for weights in zip(self.first, self.second, self.bias, strict=True):
+            yield Layers(*weights, inputs)

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Rows, offsets
-from ccgctx.words.learned.constants import Constants
+from ccgctx.text.vocabulary import Vocabulary
+from ccgctx.words.learned.constants import CONSTANTS, Constants
+
+Describe = Callable[[str, Constants], list[str]]
 
 ALWAYS = "bias"
 
@@ -44,24 +49,48 @@ def _shape(word: str, constants: Constants) -> str:
 
 
 class Features:
-    """A numbering of feature names; others are ignored."""
+    """A numbering of some of the features that `describe` names; others are ignored."""
 
-    def __init__(self, names: NDArray[np.str_]) -> None:
+    def __init__(self, names: NDArray[np.str_], describe: Describe, constants: Constants) -> None:
         if names.dtype.kind != "U" or names.ndim != 1 or not len(names):
             raise ValueError("feature names must be a list of strings")
-        self.names = names
+        self.names, self._describe, self._constants = names, describe, constants
         self._number = {name: index for index, name in enumerate(names.tolist())}
+        self._columns = lru_cache(maxsize=100_000)(self._find_columns)
 
     @classmethod
-    def commonest(cls, counts: Counter[str], most: int, least_count: float) -> Features:
+    def commonest(
+        cls,
+        words: Mapping[str, int],
+        describe: Describe,
+        most: int,
+        least_count: int,
+    ) -> Features:
+        """`words` says how many times each word counts."""
+        counts: Counter[str] = Counter()
+        for word, times in words.items():
+            for name in describe(word, CONSTANTS):
+                counts[name] += times
         kept = {name for name, count in counts.most_common(most) if count >= least_count}
-        return cls(np.array(sorted(kept | {ALWAYS})))
+        return cls(np.array(sorted(kept | {ALWAYS})), describe, CONSTANTS)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Features, (self.names, self._describe, self._constants)
 
     def __len__(self) -> int:
         return len(self.names)
 
-    def rows(self, named: Iterable[Sequence[str]]) -> Rows:
-        number = self._number
-        rows = [[number[name] for name in names if name in number] for names in named]
+    def of_words(self, words: Iterable[str]) -> Rows:
+        rows = list(map(self._columns, words))
         columns = np.array([column for row in rows for column in row], dtype=np.int32)
         return Rows(offsets([len(row) for row in rows]), columns, np.ones(len(columns), np.float32))
+
+    def _find_columns(self, word: str) -> list[int]:
+        names = self._describe(word, self._constants)
+        return [self._number[name] for name in names if name in self._number]
+
+
+def brief_spellings(vocabulary: Vocabulary) -> Features:
+    """Those that are common in the training text."""
+    frequencies = dict(zip(vocabulary.words, vocabulary.frequency.tolist(), strict=True))
+    return Features.commonest(frequencies, brief_spelling, most=700, least_count=5)

@@ -106,7 +106,7 @@ class PublishedWords:
         seen = listed.count(words, learned.column, learned.value)
         self._listed = listed.with_values((listed.value + seen) / self._totals[listed.column])
 
-    def weigh(self, text: Text) -> WordWeights:
+    def weigh(self, text: Text, vectors: NDArray[np.int8] | None = None) -> WordWeights:
         entries = self._vocabulary.entries(text.words)
         words = np.where(entries == UNKNOWN, self._vocabulary.numbers(text.words), entries)
         return self.weigh_lookup(_Lookup.of(self._listed, words[text.token_word]))
@@ -134,7 +134,7 @@ class PublishedLearner:
         self._prior = prior = self._mean._prior
         self._token_word = prior.canonical[data.text.token_word]
         self._lookups = [
-            _Lookup.of(prior.listed, self._token_word[part]) for part in data.shard_tokens
+            _Lookup.of(prior.listed, self._token_word[shard.tokens]) for shard in data.shards
         ]
         open_tokens = np.flatnonzero(prior.listed.sizes[self._token_word] == 0)
         self._open_tokens = open_tokens[np.argsort(self._token_word[open_tokens], kind="stable")]

@@ -1,0 +1,33 @@
+"""Keeping a sentence to the categories that the dictionary lists for its words."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx.chart.batch import Batch
+from ccgctx.chart.weights import WordWeights
+from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
+
+
+def ambiguity(vocabulary: Vocabulary) -> float:
+    """The mean number of entries of the training text's listed tokens."""
+    sizes, weights = vocabulary.listed.sizes, vocabulary.frequency + 1e-6
+    return float(weights @ sizes / (weights @ (sizes > 0)))
+
+
+def all_listed(text: Text, vocabulary: Vocabulary) -> NDArray[np.bool_]:
+    """Whether the dictionary has every word of each sentence."""
+    is_listed = vocabulary.entries(text.words)[text.token_word] != UNKNOWN
+    return np.logical_and.reduceat(is_listed, text.token_start[:-1])
+
+
+def listed_only(batch: Batch, vocabulary: Vocabulary) -> Batch:
+    """Each word has all its entries and nothing else."""
+    listed = vocabulary.listed.take(vocabulary.entries(batch.text.words)[batch.text.token_word])
+    own = batch.words.by_token()
+    found = own.find(listed.row, listed.column)
+    # An entry that was too unlikely to keep weighs as little as the least that was kept.
+    least = np.minimum.reduceat(own.value, own.start[:-1])[listed.row]
+    weights = listed.with_values(np.where(found < 0, least, own.value[found]))
+    return replace(batch, words=WordWeights.of_tokens(weights))

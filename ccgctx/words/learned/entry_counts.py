@@ -1,0 +1,60 @@
+"""How many tokens each dictionary entry stands for, and from that P(supertag | word).
+
+A dictionary without counts is read as the set of word and supertag pairs in some unseen sample of
+text. A word's *exposure* is how often it is expected in that sample. Say that `of` is expected 500
+times, and that one of its entries has a share of 0.0001. That entry is expected 0.05 times, but it
+did turn up, so it stands for about one token; the usual entry stands for nearly 500.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ccgctx._util.sparse import Rows
+from ccgctx.words.learned.entry_shares import EntryShares
+from ccgctx.words.protocol import TrainingSet
+
+HEAPS_EXPONENT = 0.7
+"""A text's vocabulary grows as this power of its length, which gives the sample's size."""
+LEAST_EXPOSURE = 0.3
+UNCOUNTED = 0.3
+"""What an entry with no count is worth beside others of its word that have one."""
+RAW_WORTH = 10.0
+"""How many gold tokens of a word weigh as much as all its sampled ones."""
+GUESS_WEIGHT = 0.6
+"""How many of a word's tokens the guesser's opinion is worth, beside the dictionary's."""
+
+
+class EntryCounts:
+    def __init__(self, data: TrainingSet) -> None:
+        self._listed = listed = data.vocabulary.listed
+        frequency = data.vocabulary.frequency
+        sample_ratio = np.count_nonzero(listed.sizes) / np.count_nonzero(frequency)
+        exposure = sample_ratio ** (1 / HEAPS_EXPONENT) * frequency + LEAST_EXPOSURE
+        # Where the user gave counts, there is nothing to infer.
+        is_counted = listed.sums() > 0
+        self.exposure = np.where(is_counted, 0, exposure).astype(np.float32)
+        self._in_gold = listed.count(data.text.token_word, data.gold_supertags)
+        counts = listed.value + self._in_gold
+        counts[counts == 0] = UNCOUNTED
+        self.given = listed.with_values(np.where(is_counted[listed.row], counts, 1))
+        """The user's counts; 1 for each entry of a word that has none."""
+        self._shares = EntryShares(listed, data.vocabulary.tags)
+
+    def __call__(
+        self, guesses: Rows, uses: NDArray[np.float64] | None = None
+    ) -> NDArray[np.float64]:
+        """`guesses` are the guesser's, and `uses` how often the sampled trees use each entry."""
+        word = self._listed.row
+        guess = guesses.value[guesses.find(word, self._listed.column)].astype(np.float64)
+        shares = self._in_gold + RAW_WORTH * self._shares(guess, uses)
+        shares /= np.bincount(word, shares)[word]
+        expected = self.exposure[word] * shares + 1e-6
+        # The mean of a Poisson count that is known not to be zero.
+        counts = self.given.value * expected / -np.expm1(-expected)
+        return np.asarray(np.maximum(counts, self._in_gold), dtype=np.float64)
+
+    def distributions(self, guesses: Rows, counts: NDArray[np.float64]) -> Rows:
+        """P(supertag | word): the entries' counts, smoothed by the guesses."""
+        weights = GUESS_WEIGHT * guesses.value
+        weights[guesses.find(self._listed.row, self._listed.column)] += counts
+        return guesses.with_values(weights).normalised()
