@@ -1,4 +1,4 @@
-# Each target sets up what it needs in .venv. Only `test` and `lint` install torch.
+# Each target sets up what it needs in .venv. Only the tests and `lint` install torch.
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
@@ -8,7 +8,7 @@ BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(KERNELS)
 # A folder of corpora laid out as docs/benchmarks.md describes.
 CORPORA ?= ../shared/corpora
 
-.PHONY: demo test test-bounds test-package lint bench accuracy ablation interop clean
+.PHONY: demo test test-bounds test-package test-encoder lint bench accuracy ablation interop clean
 
 demo: $(VENV)/installed
 	$(BIN)/ccgctx demo
@@ -21,6 +21,7 @@ lint: $(VENV)/installed-dev
 	$(BIN)/ruff format --check
 	PATH="$(abspath $(BIN)):$$PATH" cython-lint $(KERNELS)
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 # The kernels' tests against a separate build that checks every index.
 test-bounds: $(VENV)/installed-dev
@@ -33,6 +34,11 @@ test-bounds: $(VENV)/installed-dev
 # Installs from a wheel built from the sdist, and from a git URL, and runs the demo elsewhere.
 test-package: $(VENV)/installed-dev
 	tests/install.sh $(abspath $(BIN)/python)
+
+# Downloads one small pretrained encoder, and trains and parses with it.
+test-encoder: $(VENV)/installed-dev
+	CCGCTX_TEST_ENCODER=sentence-transformers/all-MiniLM-L6-v2 $(BIN)/python -m pytest \
+		tests/words/test_encoder.py -k real
 
 bench: $(VENV)/installed
 	$(BIN)/python benchmarks/speed.py $(CORPORA)

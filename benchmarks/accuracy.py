@@ -88,7 +88,6 @@ def ablation(root):
         "no subtree moves": {"local_moves": 0},
         "no tagger": {"words": "spelling"},
         "published root prior": {"root_prior": "published"},
-        "published rule prior": {"rule_prior": "published"},
         "Viterbi parsing": {"decoder": "viterbi"},
     }
     variants = {name: DEFAULT.changed(**change) for name, change in changes.items()}

@@ -13,24 +13,22 @@ from pathlib import Path
 import nltk
 import numpy as np
 from tasks import ENGLISH, PMB, SHORT
-from timing import REFERENCE_SECONDS, calibration, command, seconds, train_command
+from timing import command, seconds, train_command
 
 import ccgctx
 from ccgctx.chart.inside import ChartGrammar, thread_chart
 from ccgctx.example import example_files
 from ccgctx.experiment.tables import markdown_table
-from ccgctx.text.vocabulary import Text
 
-AUTHORS_SECONDS = dict(zip([PMB, *SHORT], [130, 442, 235, 209], strict=True))
 PRESETS = ("paper", "default")
 
 
-def train_and_evaluate(files, model, preset, repeats):
+def train_and_evaluate(files, model, preset):
     """Seconds by the commands, their peak memory, and seconds by the API."""
     dictionary, text, gold = files
     costs = [
-        train_command(dictionary, text, model, "--preset", preset, repeats=repeats),
-        command("evaluate", model, gold, "--threads", 2, repeats=repeats),
+        train_command(dictionary, text, model, "--preset", preset),
+        command("evaluate", model, gold, "--threads", 2),
     ]
 
     def through_api():
@@ -43,18 +41,13 @@ def train_and_evaluate(files, model, preset, repeats):
     return costs, seconds(through_api)
 
 
-def training_rows(root, scratch, scale):
-    runs = [("bundled example", example_files(), "default", None)]
-    runs += [(task, task.files(root), "paper", time) for task, time in AUTHORS_SECONDS.items()]
-    runs += [(ENGLISH, ENGLISH.files(root), preset, None) for preset in PRESETS]
-    for name, files, preset, authors in runs:
-        (train, evaluate), api = train_and_evaluate(
-            files, scratch / preset, preset, 3 if authors else 1
-        )
+def training_rows(root, scratch):
+    runs = [("bundled example", example_files(), "default")]
+    runs += [(task, task.files(root), "paper") for task in (PMB, SHORT[0], SHORT[2])]
+    runs += [(ENGLISH, ENGLISH.files(root), preset) for preset in PRESETS]
+    for name, files, preset in runs:
+        (train, evaluate), api = train_and_evaluate(files, scratch / preset, preset)
         note = f"{max(train.megabytes, evaluate.megabytes):.0f} MB"
-        if authors:
-            ratio = authors * scale / (train.seconds + evaluate.seconds)
-            note += f"; {ratio:.0f} times the authors' {authors * scale:.0f} s"
         times = f"{train.seconds:.2f} + {evaluate.seconds:.2f} s"
         yield f"Train + evaluate, {preset}, {name}", times, f"{api:.2f} s", note
 
@@ -105,8 +98,8 @@ def _sweep_seconds(inputs, preset, threads):
         inputs["dictionary"],
         inputs["sentences"],
         preset=preset,
-        burn_in=8,
-        sweeps=4,
+        burn_in=6,
+        sweeps=2,
         threads=threads,
         progress=lambda *_: ends.append(time.perf_counter()),
     )
@@ -115,14 +108,19 @@ def _sweep_seconds(inputs, preset, threads):
 
 def peer_rows(root, scratch):
     """The chart alone, on one thread, beside NLTK and beside bare arithmetic."""
-    model = ccgctx.Parser.load(scratch / "paper").model
+    parser = ccgctx.Parser.load(scratch / "paper")
+    model = parser.model
+
+    def batch(sentences):
+        return parser.decoder().batch([ccgctx.Sentence(words) for words in sentences])
+
     sentences = sorted(ENGLISH.load(root, "test")["sentences"], key=len)
-    few = Text.of([sentence for sentence in sentences if len(sentence) == 6][:5])
-    words = model.words.weigh(few)
+    short = batch([sentence for sentence in sentences if len(sentence) == 6][:5])
+    few = short.text
     viterbi = ChartGrammar(model.tables, model.weights, viterbi=True)
-    scores = viterbi.draw(few.token_start, words)[1]
-    ours = seconds(lambda: viterbi.draw(few.token_start, words), 5)
-    peer = nltk.ViterbiParser(_nltk_grammar(model, few, words), max_time=None)
+    scores = viterbi.draw(short)[1]
+    ours = seconds(lambda: viterbi.draw(short), 5)
+    peer = nltk.ViterbiParser(_nltk_grammar(model, few, short.words), max_time=None)
     start = time.perf_counter()
     for (first, stop), score in zip(pairwise(few.token_start), scores, strict=True):
         trees = list(peer.parse([few.words[word] for word in few.token_word[first:stop]]))
@@ -131,10 +129,9 @@ def peer_rows(root, scratch):
     note = f"NLTK's ViterbiParser, same grammar and scores: {theirs:.1f} s"
     yield "Viterbi chart, five 6-word sentences", "", f"{1000 * ours:.2f} ms", note
 
-    text = Text.of(sentences[::4])
-    words, inside = model.words.weigh(text), ChartGrammar(model.tables, model.weights)
+    quarter, inside = batch(sentences[::4]), ChartGrammar(model.tables, model.weights)
     before = thread_chart().applications
-    ours = seconds(lambda: inside.draw(text.token_start, words))
+    ours = seconds(lambda: inside.draw(quarter))
     applications = thread_chart().applications - before
     # Two rows that stay in the first-level cache, multiplied and summed over and over.
     left, right = (
@@ -159,9 +156,10 @@ def _nltk_grammar(model, text, words):
             (symbols[parent], [symbols[child] for child in children if child >= 0], weight)
         )
     for word, row in dict(zip(text.token_word, words.token_row, strict=True)).items():
-        for entry in range(*words.row_start[row : row + 2]):
-            weight = float(words.weight[entry]) * weights[tables.first_terminal + words.tag[entry]]
-            rules.append((symbols[words.tag[entry]], [text.words[word]], weight))
+        for entry in range(*words.rows.start[row : row + 2]):
+            tag = words.rows.column[entry]
+            weight = float(words.rows.value[entry]) * weights[tables.first_terminal + tag]
+            rules.append((symbols[tag], [text.words[word]], weight))
     productions = [nltk.ProbabilisticProduction(*rule, prob=float(p)) for *rule, p in rules if p]
     # A CFG, because NLTK's PCFG refuses a deficient model.
     return nltk.CFG(root, productions, calculate_leftcorners=False)
@@ -169,12 +167,10 @@ def _nltk_grammar(model, text, words):
 
 def main(root):
     compileall.compile_dir(Path(ccgctx.__file__).parent, quiet=1)  # as pip does on installing
-    loop = calibration()
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
         rows = [
-            ("Calibration loop", "", f"{loop:.3f} s", ""),
-            *training_rows(root, scratch, loop / REFERENCE_SECONDS),
+            *training_rows(root, scratch),
             *parsing_rows(root, scratch),
             *thread_rows(root),
             *peer_rows(root, scratch),

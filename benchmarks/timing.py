@@ -5,9 +5,6 @@ import sys
 import time
 from typing import NamedTuple
 
-REFERENCE_SECONDS = 0.725
-"""The calibration loop's time on the machine where the authors' code was timed."""
-
 
 class Cost(NamedTuple):
     seconds: float
@@ -22,10 +19,6 @@ def seconds(call, repeats=1):
         call()
         times.append(time.perf_counter() - start)
     return min(times)
-
-
-def calibration():
-    return seconds(lambda: sum(i * i % 7 for i in range(10_000_000)), 3)
 
 
 # A child's peak memory counts its parent's at the fork, so a small process stands between.
@@ -46,6 +39,6 @@ def command(*arguments, repeats=1):
     return min(Cost(*map(float, figures)) for figures in runs)
 
 
-def train_command(dictionary, text, model, *options, repeats=1):
+def train_command(dictionary, text, model, *options):
     files = "--dictionary", dictionary, "--text", text, "-o", model
-    return command("train", *files, "--tokenized", "--threads", 2, *options, repeats=repeats)
+    return command("train", *files, "--tokenized", "--threads", 2, *options)

@@ -152,11 +152,17 @@ def test_each_sentence_is_derived_with_its_listed_categories(
     tmp_path, groups, more_rules, sentences
 ):
     assert derivable(groups, more_rules, sentences) == sentences
-    parser, dictionary = trained(groups, more_rules, sentences, tmp_path), dictionary_of(groups)
+    # The text is too plain to show most of the rules at work.
+    parser, dictionary = (
+        trained(groups, more_rules, sentences[-1:], tmp_path),
+        dictionary_of(groups),
+    )
     for sentence in sentences:
-        analysis = parser.parse(sentence.split(), roots=["S"])
+        # An argument cluster takes rules so rare that a reduced relative would beat it.
+        roots = ["S"] if more_rules is CLUSTER_RULES else []
+        analysis = parser.parse(sentence.split(), roots=roots)
         tree = analysis.derivation
-        assert analysis.fallback is None, tree
+        assert (analysis.fallback, str(tree.category.bare)) == (None, "S"), tree
         assert all(leaf.category in dictionary[leaf.word] for leaf in tree.leaves()), tree
 
 

@@ -1,6 +1,7 @@
 """A damaged model file gives a clean error, or else a model that is safe to parse with."""
 
 import contextlib
+import sys
 import zipfile
 from pathlib import Path
 
@@ -124,3 +125,56 @@ def test_the_files_of_every_released_format_still_parse_alike(name, heads, score
     analysis = parser.parse("the fox saw the owl")
     assert analysis.derivation.heads() == heads
     assert analysis.score == pytest.approx(score, abs=1e-3)
+
+
+def test_a_format_1_model_can_be_saved_again(tmp_path):
+    parser = Parser.load(Path(__file__).parent / "models" / "default-1.model")
+    parser.save(tmp_path / "model")
+    assert list(Parser.load(tmp_path / "model").parse_many(SENTENCES)) == list(
+        parser.parse_many(SENTENCES)
+    )
+
+
+def altered(value):
+    """Another value of the same kind, or `None` for what is not a number or a group of them."""
+    if type(value) in (int, float):
+        return value * 3 + 1
+    if isinstance(value, tuple) and value and None not in (parts := [*map(altered, value)]):
+        return value._make(parts) if hasattr(value, "_make") else tuple(parts)
+    return None
+
+
+@pytest.mark.parametrize("name", ["default", "paper", "default-1", "paper-1"])
+def test_no_constant_in_the_code_changes_a_saved_models_parses(
+    name, trained, example, tmp_path, monkeypatch
+):
+    path = Path(__file__).parent / "models" / f"{name}.model"
+    if not path.exists():
+        trained(name).save(path := tmp_path / "model")
+    sentences = [*SENTENCES, "The Zebra of", *example.sentences[:30]]
+    before = list(Parser.load(path).parse_many(sentences, nbest=2))
+    # These name or mark things, and are no more a choice than the number of a tree's children.
+    structural = {"VERSION", "NO_CHILD", "NO_DEPENDENT", "UNKNOWN", "START", "_ROOT_EDGE"}
+    structural |= {"_SENTENCE", "FIRST_DISTANCE_OUTPUT", "UNIT_MULTIPLE"}
+    layers = ("chart", "decode", "learn", "model", "parser", "settings", "words", "text.vocabulary")
+    edited = 0
+    for module in [
+        m
+        for key, m in sys.modules.items()
+        if key.removeprefix("ccgctx.").startswith(layers) and key.startswith("ccgctx.")
+    ]:
+        for constant, value in list(vars(module).items()):
+            if constant.isupper() and constant not in structural and altered(value) is not None:
+                monkeypatch.setattr(module, constant, altered(value))
+                edited += 1
+    defaults = ccgctx.Settings.__init__.__defaults__
+    monkeypatch.setattr(ccgctx.Settings.__init__, "__defaults__", tuple(map(altered, defaults)))
+    assert edited > 10
+    assert list(Parser.load(path).parse_many(sentences, nbest=2)) == before
+
+
+def test_context_tables_hold_only_what_the_trees_say(trained):
+    model = trained("default").model
+    contexts = 2 * len(model.tables.categories) * (model.tables.tag_count + 1)
+    assert len(model.factors[0].learned.value) < contexts / 10
+    assert len(model.counts.contexts.value) < contexts / 10

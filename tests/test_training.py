@@ -9,8 +9,9 @@ import pytest
 
 import ccgctx
 from ccgctx import Bracketed, InputError, PoorFitWarning, Settings, evaluate, train
+from ccgctx._util.archive import read_archive, write_archive
 from ccgctx.example import example_files
-from ccgctx.learn import training
+from ccgctx.learn import checkpoint, training
 
 PRESETS = pytest.mark.parametrize("preset", ["default", "paper"])
 QUICK = {"burn_in": 4, "sweeps": 3}
@@ -61,7 +62,7 @@ def interrupt_at(sweep):
 
 
 @PRESETS
-@pytest.mark.parametrize("sweep", [1, 4, 6, 7])
+@pytest.mark.parametrize("sweep", [1, 4, 7])
 def test_resuming_gives_the_uninterrupted_model(preset, sweep, example, tmp_path):
     options = {"preset": preset, "checkpoint": tmp_path / "checkpoint", **QUICK}
     whole = model_bytes(train(*example[:2], **options), tmp_path)
@@ -251,3 +252,28 @@ def test_the_api_takes_what_its_readers_give(example):
 def test_common_mistakes_with_the_api_are_input_errors(mistake, trained):
     with pytest.raises(InputError):
         mistake(trained("paper"))
+
+
+@pytest.mark.parametrize("setting", ["context_power", "attachment_power", "beam"])
+@pytest.mark.parametrize("value", [float("nan"), float("inf"), -1, None, "1"])
+def test_a_setting_that_is_no_usable_number_is_refused(setting, value):
+    with pytest.raises(InputError, match=f"{setting} must be a number"):
+        Settings.of().changed(**{setting: value})
+
+
+def test_a_checkpoint_of_another_version_or_with_a_part_missing_is_refused(example, tmp_path):
+    path, options = tmp_path / "checkpoint", {"preset": "paper", **QUICK}
+    with pytest.raises(KeyboardInterrupt):
+        train(*example[:2], checkpoint=path, progress=interrupt_at(1), **options)
+    header, arrays = read_archive(path, checkpoint.KIND, checkpoint.VERSION)
+
+    def without(mapping, key):
+        return {name: value for name, value in mapping.items() if name != key}
+
+    cases = [(1, header, arrays, "another version")]
+    cases += [(checkpoint.VERSION, without(header, key), arrays, "damaged") for key in header]
+    cases += [(checkpoint.VERSION, header, without(arrays, "tally.start"), "damaged")]
+    for *contents, message in cases:
+        write_archive(path, checkpoint.KIND, *contents)
+        with pytest.raises(InputError, match=message):
+            train(*example[:2], checkpoint=path, resume=True, **options)

@@ -46,7 +46,6 @@ cdef enum:
     LANES = 16  # floats in the widest vector
 
 
-
 cdef inline uint64_t next_random(uint64_t* state) noexcept nogil:
     """One step of SplitMix64."""
     state[0] += 0x9E3779B97F4A7C15ULL

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx import _inside
+from ccgctx._inside import RULE, Chart, Grammar, Sentences
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx._util.sparse import offsets
 from ccgctx.chart import _descend
@@ -20,11 +20,11 @@ from ccgctx.grammar.tables import Tables
 _per_thread = threading.local()
 
 
-def thread_chart() -> _inside.Chart:
+def thread_chart() -> Chart:
     """Each thread keeps one chart, since fresh memory is slow to touch."""
     if not hasattr(_per_thread, "chart"):
-        _per_thread.chart = _inside.Chart()
-    chart: _inside.Chart = _per_thread.chart
+        _per_thread.chart = Chart()
+    chart: Chart = _per_thread.chart
     return chart
 
 
@@ -64,14 +64,14 @@ class ChartGrammar:
         from_log = np.asarray if viterbi else np.exp
 
         def rules(productions: NDArray[np.intp]) -> NDArray[np.void]:
-            table = np.empty(len(productions), dtype=_inside.RULE)
+            table = np.empty(len(productions), dtype=RULE)
             table["parent"], table["left"], table["right"] = tables.productions[productions].T
             table["production"] = productions
             table["longest"] = MAX_SENTENCE_TOKENS if longest is None else longest[productions]
             table["weight"] = from_log(weights.productions[productions])
             return table
 
-        self._kernel = _inside.Grammar(
+        self._kernel = Grammar(
             rules(binary),
             rules(unary),
             tables.head_side,
@@ -88,7 +88,7 @@ class ChartGrammar:
         rows, token_row = batch.words
         with np.errstate(divide="ignore"):
             weights = np.log(rows.value) if self.viterbi else rows.value
-        sentences = _inside.Sentences(
+        sentences = Sentences(
             np.arange(len(batch)) if chosen is None else chosen,
             batch.text.token_start,
             token_row,

@@ -10,6 +10,7 @@ import click
 
 from ccgctx._util.command_files import set_encoding
 from ccgctx._util.progress import Progress
+from ccgctx.treebank import INPUT_FORMATS
 
 
 def _shared_encoding(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str:
@@ -45,7 +46,15 @@ device_option = click.option(
     "--device",
     default="cpu",
     show_default=True,
-    help="Where a pretrained network runs: a torch device, such as cuda or mps.",
+    help="Where torch runs its networks, such as cuda or mps.",
+)
+brackets_option = click.option(
+    "--brackets", is_flag=True, help="Read [[ and ]] in the text as partial brackets."
+)
+text_format_option = click.option(
+    "--input-format",
+    type=click.Choice(INPUT_FORMATS),
+    help="Format of the text.  [default: by its first lines]",
 )
 tokenized_option = click.option(
     "--tokenized", is_flag=True, help="Split the text on whitespace only."

@@ -8,7 +8,7 @@ import click
 from ccgctx.analysis.evaluation import TOKEN_ACCURACIES, compare
 from ccgctx.analysis.evaluation import evaluate as evaluate_parser
 from ccgctx.analysis.evaluation import score as score_output
-from ccgctx.cli.common import encoding_option, threads_option
+from ccgctx.cli.common import device_option, encoding_option, threads_option
 from ccgctx.formats import read_dictionary
 from ccgctx.treebank import TREEBANK_FORMATS, read_sentences
 
@@ -42,6 +42,7 @@ _gold_format_option = click.option(
 @_details_option
 @_gold_format_option
 @encoding_option
+@device_option
 @threads_option
 def evaluate(
     model: str,
@@ -50,13 +51,14 @@ def evaluate(
     details: bool,
     gold_format: str | None,
     encoding: str,
+    device: str,
     threads: int | None,
 ) -> None:
     """Parse the sentences of the treebank GOLD and score the result."""
     from ccgctx.parser import Parser
 
     sentences = read_sentences(gold, gold_format, encoding)
-    scores = evaluate_parser(Parser.load(model), sentences, threads)
+    scores = evaluate_parser(Parser.load(model, device), sentences, threads)
     _show(scores.to_dict(details=details), as_json)
 
 

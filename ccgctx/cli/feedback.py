@@ -10,14 +10,11 @@ import click
 from ccgctx import feedback as api
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import check_writable
-from ccgctx.cli.common import encoding_option, progress_bar, seed_option
+from ccgctx.cli.common import device_option, encoding_option, progress_bar, seed_option
 from ccgctx.feedback.settings import PRESETS, REFERENCES, SYSTEMS, Design, Settings
 
 _count = click.IntRange(1)
 _model_argument = click.argument("model_path", metavar="MODEL")
-_device_option = click.option(
-    "--device", default="cpu", show_default=True, help="A torch device, such as cuda or mps."
-)
 _SETTINGS_OPTIONS = [
     click.option(
         "--preset",
@@ -27,7 +24,7 @@ _SETTINGS_OPTIONS = [
     ),
     click.option("--seed-epochs", type=_count, help="Passes over the seed examples alone."),
     click.option("--log-epochs", type=_count, help="Passes over the log."),
-    _device_option,
+    device_option,
     encoding_option,
 ]
 
@@ -98,7 +95,7 @@ def train(
 @feedback.command()
 @_model_argument
 @click.argument("file", required=False)
-@_device_option
+@device_option
 @encoding_option
 def parse(model_path: str, file: str | None, device: str, encoding: str) -> None:
     """Print a logical form for each line: an utterance, or a JSON row with mentions."""
@@ -111,7 +108,7 @@ def parse(model_path: str, file: str | None, device: str, encoding: str) -> None
 @_model_argument
 @click.argument("gold")
 @click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
-@_device_option
+@device_option
 @encoding_option
 def evaluate(model_path: str, gold: str, as_json: bool, device: str, encoding: str) -> None:
     """Score exact matches against gold parses, in percent."""
@@ -123,7 +120,7 @@ def evaluate(model_path: str, gold: str, as_json: bool, device: str, encoding: s
 @feedback.command()
 @_model_argument
 @click.option("--log", required=True, metavar="FILE", help="The log to append to, or to create.")
-@_device_option
+@device_option
 def chat(model_path: str, log: str, device: str) -> None:
     """Parse, take a correction, parse again, and log it all. Ctrl-D ends."""
     api.chat(api.Model.load(model_path, device), log)

@@ -49,6 +49,11 @@ def _summary(parser: Parser) -> Iterator[str]:
         f"Grammar: {tables.tag_count:,} supertags, {len(tables.categories):,} categories, "
         f"{tables.first_terminal:,} rules."
     )
+    if pretrained := parser.model.pretrained:
+        revision = pretrained.record.revision
+        yield f"Encoder: {visible(pretrained.record.name)}" + f", revision {revision}" * bool(
+            revision
+        )
     yield str(parser.report)
     yield "Settings:"
     settings = parser.settings.to_dict()

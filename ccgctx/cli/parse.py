@@ -10,25 +10,28 @@ import click
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import is_standard
 from ccgctx._util.limits import MAX_NBEST
-from ccgctx.cli.common import encoding_option, threads_option, tokenized_option
+from ccgctx.cli.common import (
+    brackets_option,
+    device_option,
+    encoding_option,
+    text_format_option,
+    threads_option,
+    tokenized_option,
+)
 from ccgctx.formats import OUTPUT_FORMATS, write_analyses
 from ccgctx.formats.probabilities import format_probabilities
 from ccgctx.parser import Parser
 from ccgctx.text.inputs import check_length
 from ccgctx.text.sentence import Sentence
-from ccgctx.treebank import INPUT_FORMATS, read_input
+from ccgctx.treebank import read_input
 
 
 @click.command()
 @click.argument("model")
 @click.argument("file", required=False)
 @tokenized_option
-@click.option("--brackets", is_flag=True, help="Read [[ and ]] in the text as partial brackets.")
-@click.option(
-    "--input-format",
-    type=click.Choice(INPUT_FORMATS),
-    help="Format of the input.  [default: by its first lines]",
-)
+@brackets_option
+@text_format_option
 @click.option("--format", type=click.Choice(OUTPUT_FORMATS), default="text", show_default=True)
 @click.option(
     "--nbest",
@@ -44,6 +47,7 @@ from ccgctx.treebank import INPUT_FORMATS, read_input
     multiple=True,
     help="Allow only this category for a whole sentence; repeatable.",
 )
+@device_option
 @threads_option
 @encoding_option
 def parse(
@@ -55,11 +59,12 @@ def parse(
     format: str,
     nbest: int,
     roots: tuple[str, ...],
+    device: str,
     threads: int | None,
     encoding: str,
 ) -> None:
     """Parse FILE, or standard input: text with a sentence a line, or any treebank."""
-    parser = Parser.load(model)
+    parser = Parser.load(model, device)
     split = None if tokenized else parser.split
     given = read_input(file, split, encoding, brackets=brackets, format=input_format)
     with _parsable(given) as sentences:
@@ -78,11 +83,24 @@ def parse(
 @click.argument("model")
 @click.argument("file", required=False)
 @tokenized_option
+@brackets_option
+@text_format_option
+@device_option
 @encoding_option
-def supertag(model: str, file: str | None, tokenized: bool, encoding: str) -> None:
+def supertag(
+    model: str,
+    file: str | None,
+    tokenized: bool,
+    brackets: bool,
+    input_format: str | None,
+    device: str,
+    encoding: str,
+) -> None:
     """Give each token of FILE its likely supertags, with their probabilities."""
-    parser = Parser.load(model)
-    with _parsable(read_input(file, None if tokenized else parser.split, encoding)) as sentences:
+    parser = Parser.load(model, device)
+    split = None if tokenized else parser.split
+    read = read_input(file, split, encoding, brackets=brackets, format=input_format)
+    with _parsable(read) as sentences:
         for sentence in sentences:
             sys.stdout.write(format_probabilities(sentence, parser.supertags(sentence)))
 

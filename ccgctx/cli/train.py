@@ -10,10 +10,12 @@ from ccgctx import learn
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import check_writable, is_device
 from ccgctx.cli.common import (
+    brackets_option,
     device_option,
     encoding_option,
     progress_bar,
     seed_option,
+    text_format_option,
     threads_option,
     tokenized_option,
 )
@@ -24,7 +26,7 @@ from ccgctx.learn.corpus import gold_derivations
 from ccgctx.settings import CONTEXTS, PRESETS, Context
 from ccgctx.text.sentence import Sentence
 from ccgctx.text.tokenize import Tokenizer
-from ccgctx.treebank import INPUT_FORMATS, read_input, read_treebank
+from ccgctx.treebank import read_input, read_treebank
 
 
 @click.command()
@@ -45,7 +47,7 @@ from ccgctx.treebank import INPUT_FORMATS, read_input, read_treebank
 @click.option("--trees", metavar="FILE", multiple=True, help="Gold derivations; repeatable.")
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
 @tokenized_option
-@click.option("--brackets", is_flag=True, help="Read [[ and ]] in the text as partial brackets.")
+@brackets_option
 @click.option("--preset", type=click.Choice(PRESETS), default="default", show_default=True)
 @click.option(
     "--pretrained",
@@ -67,11 +69,7 @@ from ccgctx.treebank import INPUT_FORMATS, read_input, read_treebank
 @seed_option
 @threads_option
 @click.option("--resume", is_flag=True, help="Carry on from MODEL.checkpoint, if there is one.")
-@click.option(
-    "--input-format",
-    type=click.Choice(INPUT_FORMATS),
-    help="Format of the text.  [default: by its first lines]",
-)
+@text_format_option
 @click.option(
     "--dictionary-format",
     type=click.Choice(DICTIONARY_FORMATS),

@@ -8,7 +8,7 @@ from ccgctx.decode.decoder import Decoder
 from ccgctx.grammar.category import Category
 from ccgctx.text.sentence import Sentence
 
-_SAMPLES = 2_000
+_SAMPLES = 2_000  # these shape the estimate, never a parse
 _LEAST_PROBABILITY = 0.001
 
 

@@ -31,7 +31,8 @@ def looks_closed(category: Category) -> bool:
     if category.is_modifier:
         return False
     while isinstance(category, Functor):
-        if category.is_modifier or category.is_type_raised or seeks_right(category.argument):
+        makes_modifier = category.result is category.argument
+        if makes_modifier or category.is_type_raised or seeks_right(category.argument):
             return True
         category = category.result
     return category.bare not in (S, N)

@@ -10,7 +10,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Rows
-from ccgctx.words.learned.entry_shares import EntryShares
 from ccgctx.words.protocol import TrainingSet
 
 HEAPS_EXPONENT = 0.7
@@ -22,6 +21,12 @@ RAW_WORTH = 10.0
 """How many gold tokens of a word weigh as much as all its sampled ones."""
 GUESS_WEIGHT = 0.6
 """How many of a word's tokens the guesser's opinion is worth, beside the dictionary's."""
+# Left alone, a PCFG makes up for its coarseness by giving a frequent word's odd entry a job of its
+# own. So an entry's share follows the sampled trees, but leans towards the guess and small sizes.
+GUESS_TOKENS = 3.0
+GUESS_POWER, SIZE_POWER = 0.3, -0.2
+PUNCTUATION_ODDS = 7.0
+"""A mark is far more often mere punctuation than a coordinator or a modifier."""
 
 
 class EntryCounts:
@@ -38,7 +43,9 @@ class EntryCounts:
         counts[counts == 0] = UNCOUNTED
         self.given = listed.with_values(np.where(is_counted[listed.row], counts, 1))
         """The user's counts; 1 for each entry of a word that has none."""
-        self._shares = EntryShares(listed, data.vocabulary.tags)
+        tags = data.vocabulary.tags
+        self._odds = np.array([PUNCTUATION_ODDS if tag.is_punctuation else 1 for tag in tags])
+        self._size_odds = np.array([tag.size**SIZE_POWER for tag in tags])
 
     def __call__(
         self, guesses: Rows, uses: NDArray[np.float64] | None = None
@@ -52,6 +59,17 @@ class EntryCounts:
         # The mean of a Poisson count that is known not to be zero.
         counts = self.given.value * expected / -np.expm1(-expected)
         return np.asarray(np.maximum(counts, self._in_gold), dtype=np.float64)
+
+    def _shares(
+        self, guess: NDArray[np.float64], uses: NDArray[np.float64] | None
+    ) -> NDArray[np.float64]:
+        """Each entry's share of its word's raw tokens."""
+        word, tag = self._listed.row, self._listed.column
+        odds = guess
+        if uses is not None:
+            odds = (uses + GUESS_TOKENS * guess) * guess**GUESS_POWER * self._size_odds[tag]
+        odds = odds * self._odds[tag]
+        return np.asarray(odds / np.bincount(word, odds)[word], dtype=np.float64)
 
     def distributions(self, guesses: Rows, counts: NDArray[np.float64]) -> Rows:
         """P(supertag | word): the entries' counts, smoothed by the guesses."""

@@ -35,7 +35,7 @@ def train_guesser(
 ) -> tuple[Guesser, Rows]:
     """The guesser, and its guess for each word of the vocabulary."""
     vocabulary, listed, tags = data.vocabulary, data.vocabulary.listed, len(data.vocabulary.tags)
-    known = np.count_nonzero(listed.sizes)
+    known = int(np.count_nonzero(listed.sizes))
     known_words = dict.fromkeys(vocabulary.words[:known], 1)
     spellings = Features.commonest(known_words, spelling, most=20_000, least_count=3)
     other_casing = _other_casings(vocabulary)

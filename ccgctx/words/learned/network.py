@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx import _inside
+from ccgctx._inside import aligned_zeros
 from ccgctx._util.archive import require
 from ccgctx._util.sparse import Rows
 from ccgctx.text.vocabulary import Text
@@ -80,9 +80,7 @@ class Network:
         """From random weights and this `bias`, after `teach` has been called on every member."""
         rows = inputs.windows.shape[1] * features + inputs.vectors.shape[1]
         first, second = (
-            _inside.aligned_zeros(recipe.members * size * recipe.units).reshape(
-                recipe.members, size, -1
-            )
+            aligned_zeros(recipe.members * size * recipe.units).reshape(recipe.members, size, -1)
             for size in (rows, len(bias))
         )
         network = cls(first, second, np.tile(bias.astype(np.float32), (recipe.members, 1)))
