@@ -98,7 +98,7 @@ def test_parsing_obeys_brackets(parser, marked, head):
 
 
 def test_even_fragments_obey_brackets():
-    parser = train({"a": "A", "f": "B/A"}, ["f a"], preset="paper", rules="paper", sweeps=1)
+    parser = train({"a": "A", "f": "B/A"}, ["f a"], preset="paper", rules="default", sweeps=1)
     analysis = parser.parse(Bracketed.parse("f a [[ f f f f f ]]"))
     assert analysis.fallback == "fragments"
     assert ["f"] * 5 in [node.words() for node in analysis.derivation.nodes()]
