@@ -85,7 +85,6 @@ def ablation(root):
         "neither factor": {"context": "none", "attachments": False},
         "no attachment factor": {"attachments": False},
         "no context factor": {"context": "none"},
-        "no subtree moves": {"local_moves": 0},
         "no tagger": {"words": "spelling"},
         "published root prior": {"root_prior": "published"},
         "Viterbi parsing": {"decoder": "viterbi"},

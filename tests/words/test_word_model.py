@@ -10,7 +10,7 @@ from ccgctx.text.vocabulary import Text
 from ccgctx.words.learned import anchoring
 from ccgctx.words.learned.closed_classes import log_openness, looks_closed
 from ccgctx.words.learned.constants import CONSTANTS
-from ccgctx.words.learned.entry_counts import EntryCounts
+from ccgctx.words.learned.entry_counts import EntryCounts, family
 from ccgctx.words.learned.guesser_training import train_guesser
 from ccgctx.words.learned.network import windows
 from ccgctx.words.learned.spelling import brief_spelling, spelling
@@ -71,6 +71,14 @@ def test_a_mark_is_taken_for_punctuation_first():
     data = numbered({",": [",", "conj"]}, [","] * 800)
     counts = by_entry(data.vocabulary, EntryCounts(data)(even_guesses(data.vocabulary)))
     assert counts == pytest.approx({(",", ","): 700, (",", "conj"): 100}, abs=1)
+
+
+def test_a_family_with_many_members_gets_more_for_each():
+    prepositions, verb = [r"(N\N)/NP", r"(S\S)/NP", r"(NP\NP)/NP"], r"(S\NP)/NP"
+    assert len({family(parse_category(text)) for text in prepositions}) == 1
+    data = numbered({"in": [*prepositions, verb]}, ["in"] * 800)
+    counts = by_entry(data.vocabulary, EntryCounts(data)(even_guesses(data.vocabulary)))
+    assert min(counts["in", text] for text in prepositions) > 1.5 * counts["in", verb]
 
 
 def test_anchored_examples_share_out_each_entrys_count(monkeypatch):

@@ -6,10 +6,13 @@ times, and that one of its entries has a share of 0.0001. That entry is expected
 did turn up, so it stands for about one token; the usual entry stands for nearly 500.
 """
 
+from collections.abc import Hashable, Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Rows
+from ccgctx.grammar.category import Category, Functor
 from ccgctx.words.protocol import TrainingSet
 
 HEAPS_EXPONENT = 0.7
@@ -25,8 +28,29 @@ GUESS_WEIGHT = 0.6
 # own. So an entry's share follows the sampled trees, but leans towards the guess and small sizes.
 GUESS_TOKENS = 3.0
 GUESS_POWER, SIZE_POWER = 0.3, -0.2
+VARIANTS_POWER = 0.4
+"""A word that lists many categories of one family is often of that family."""
 PUNCTUATION_ODDS = 7.0
 """A mark is far more often mere punctuation than a coordinator or a modifier."""
+
+
+def family(category: Category) -> Hashable:
+    r"""What `(NP\NP)/NP` and `(S\S)/NP` share: all but what they modify."""
+    arguments = []
+    while isinstance(category, Functor) and not category.is_modifier:
+        arguments.append((category.slash, category.argument.bare))
+        category = category.result
+    return category.slash if isinstance(category, Functor) else category.bare, *arguments
+
+
+def _entry_odds(listed: Rows, tags: Sequence[Category]) -> NDArray[np.float64]:
+    """What the look of the dictionary says for each entry, against the others of its word."""
+    numbers: dict[Hashable, int] = {}
+    families = np.array([numbers.setdefault(family(tag), len(numbers)) for tag in tags], np.int32)
+    sizes = Rows.count_pairs(listed.row, families[listed.column], len(listed))
+    variants = sizes.value[sizes.find(listed.row, families[listed.column])]
+    marks = np.array([PUNCTUATION_ODDS if tag.is_punctuation else 1 for tag in tags])
+    return np.asarray(marks[listed.column] * variants**VARIANTS_POWER, dtype=np.float64)
 
 
 class EntryCounts:
@@ -44,7 +68,7 @@ class EntryCounts:
         self.given = listed.with_values(np.where(is_counted[listed.row], counts, 1))
         """The user's counts; 1 for each entry of a word that has none."""
         tags = data.vocabulary.tags
-        self._odds = np.array([PUNCTUATION_ODDS if tag.is_punctuation else 1 for tag in tags])
+        self._odds = _entry_odds(listed, tags)
         self._size_odds = np.array([tag.size**SIZE_POWER for tag in tags])
 
     def __call__(
@@ -68,7 +92,7 @@ class EntryCounts:
         odds = guess
         if uses is not None:
             odds = (uses + GUESS_TOKENS * guess) * guess**GUESS_POWER * self._size_odds[tag]
-        odds = odds * self._odds[tag]
+        odds = odds * self._odds
         return np.asarray(odds / np.bincount(word, odds)[word], dtype=np.float64)
 
     def distributions(self, guesses: Rows, counts: NDArray[np.float64]) -> Rows:
