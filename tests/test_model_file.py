@@ -118,7 +118,12 @@ def test_a_newer_format_says_to_upgrade(tmp_path):
 
 @pytest.mark.parametrize(
     ("name", "heads", "score"),
-    [("default-1", [3, 1, 0, 3, 4], 3.6856), ("paper-1", [4, 3, 1, 0, 4], -14.2213)],
+    [
+        ("default-1", [3, 1, 0, 3, 4], 3.6856),
+        ("paper-1", [4, 3, 1, 0, 4], -14.2213),
+        ("default-2", [3, 1, 0, 3, 4], -2.8812),
+        ("paper-2", [4, 3, 1, 0, 4], -14.2213),
+    ],
 )
 def test_the_files_of_every_released_format_still_parse_alike(name, heads, score):
     parser = Parser.load(Path(__file__).parent / "models" / f"{name}.model")
