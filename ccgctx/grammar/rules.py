@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ccgctx._util.errors import InputError
@@ -66,6 +66,8 @@ class RuleSet:
     unify_unary: bool
     semantics: tuple[UnaryMeaning, ...] = ()
     """Of the unary rules that have their own."""
+    places: Mapping[str, tuple[StrPath | None, int]] = field(default_factory=dict, compare=False)
+    """The file and line where each of those terms first stands, for messages."""
 
     @classmethod
     def load(cls, name_or_path: StrPath, encoding: str = "utf-8") -> RuleSet:
@@ -85,6 +87,7 @@ class RuleSet:
         """Each line is a rule's name, `CHILD -> PARENT {any semantics}`, or a comment after `#`."""
         names: set[str] = set()
         unary: dict[tuple[Category, Category], str] = {}
+        places: dict[str, tuple[StrPath | None, int]] = {}
         for number, line in enumerate(lines, 1):
             rule = line.partition("#")[0].strip()
             child, arrow, parent = rule.partition("->")
@@ -93,6 +96,7 @@ class RuleSet:
                     given = _SEMANTICS.search(parent)
                     pair = parse_unary_rule(child, parent[: given.start()] if given else parent)
                     unary[pair] = unary.get(pair) or (" ".join(given[1].split()) if given else "")
+                    places.setdefault(unary[pair], (path, number))
                 elif rule in _LINES:
                     names.add(rule)
                 elif rule:
@@ -102,9 +106,8 @@ class RuleSet:
                 raise InputError(error.reason, path, number) from error
         binary = [rule for name, rules in _BINARY_LINES.items() if name in names for rule in rules]
         semantics = tuple(UnaryMeaning(*pair, term) for pair, term in unary.items() if term)
-        return cls(
-            tuple(binary), tuple(unary), _PASS_FEATURES in names, _UNIFY_UNARY in names, semantics
-        )
+        passes, unifying = _PASS_FEATURES in names, _UNIFY_UNARY in names
+        return cls(tuple(binary), tuple(unary), passes, unifying, semantics, places)
 
     def lines(self) -> list[str]:
         """A rule file that gives this set."""

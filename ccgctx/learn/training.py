@@ -70,7 +70,7 @@ def train(
         sweeps=sweeps,
         seed=seed,
     )
-    check_rule_semantics(RuleSet.from_lines(settings.rules))
+    check_rule_semantics(rules or RuleSet.from_lines(settings.rules))
     if pretrained is not None and settings.words != "tagger":
         raise InputError(
             "an encoder works through the tagger, which the paper preset does not have"

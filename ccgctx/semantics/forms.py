@@ -55,4 +55,5 @@ def check_rule_semantics(rules: RuleSet) -> None:
         try:
             check_semantics(semantics)
         except InputError as error:
-            raise InputError(f"in the rule {child} -> {parent}, {error.reason}") from error
+            reason = f"in the rule {child} -> {parent}, {error.reason}"
+            raise InputError(reason, *rules.places.get(semantics, ())) from error

@@ -276,8 +276,8 @@ def test_a_rule_file_gives_a_unary_rule_its_semantics(command, tmp_path):
     for source in (("parse", "model", "text"), ("convert", "parsed")):
         output = command(*source, "--format", "logic").stdout
         assert output == "all x.(owls(x) -> exists e.hunt(e,x))\n"
-    (tmp_path / "rules").write_text(rules.replace("Q(x))", "Q(x)"))
-    assert "in the rule N -> NP, NLTK cannot read" in command(*train).stderr
+    (tmp_path / "rules").write_text("# mine\n\n" + rules.replace("Q(x))", "Q(x)"))
+    assert "rules, line 4: in the rule N -> NP, NLTK cannot read" in command(*train).stderr
 
 
 def test_parsing_does_not_import_nltk(trained, tmp_path):
