@@ -24,6 +24,7 @@ _LAYERS_AVERAGED = 3
 _WIDEST_WINDOW = 256
 _WORD_PIECES = 16
 _BATCH_PIECES = 1_024
+_UNUSED = "pooler."  # these weights are drawn at random if the file lacks them
 
 
 @dataclass(frozen=True)
@@ -70,16 +71,25 @@ class Encoder:
                 raise ValueError("it has a decoder too; choose a plain encoder, such as BERT")
             depth = like.last_layer if like else round(_DEPTH_USED * config.num_hidden_layers)
             config.num_hidden_layers = depth
-            network = transformers.AutoModel.from_pretrained(
-                name, config=config, use_safetensors=True, dtype="float32", **options
+            network, loaded = transformers.AutoModel.from_pretrained(
+                name,
+                config=config,
+                use_safetensors=True,
+                dtype="float32",
+                output_loading_info=True,
+                **options,
             )
+            if missing := [key for key in loaded["missing_keys"] if not key.startswith(_UNUSED)]:
+                raise ValueError(f"its weights lack {min(missing)}")
             # The user's own `<s>` or `[MASK]` is a word like any other.
             tokenizer = transformers.AutoTokenizer.from_pretrained(
                 name, add_prefix_space=True, split_special_tokens=True, **options
             )
-            self._use_tokenizer(tokenizer)
+            self._use_tokenizer(tokenizer, config.vocab_size)
             # Two positions go to RoBERTa's offset, and two to the marks around a sentence.
             window = min(getattr(config, "max_position_embeddings", 512) - 4, _WIDEST_WINDOW)
+            if window < 1:
+                raise ValueError("it has too few positions to hold a word")
         checksum = _checksum(network)
         if like and checksum != like.checksum:
             raise InputError(
@@ -102,12 +112,17 @@ class Encoder:
         except (RuntimeError, AssertionError) as error:
             raise InputError(f"cannot use the device '{device}': {error}") from error
 
-    def _use_tokenizer(self, tokenizer: Any) -> None:
+    def _use_tokenizer(self, tokenizer: Any, known_pieces: int) -> None:
         self._tokenizer = tokenizer.backend_tokenizer
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._unknown_piece = tokenizer.unk_token_id or 0
         self._special = set(tokenizer.all_special_ids)
+        pieces = self._tokenizer.get_vocab_size(with_added_tokens=False)
+        if pieces <= len(self._special):  # the loader makes up an empty tokenizer in silence
+            raise ValueError("its tokenizer's files are missing")
+        if pieces > known_pieces:
+            raise ValueError("its tokenizer has more pieces than its weights know")
         marked = self._tokenizer.encode("a")
         own = [place for place, word in enumerate(marked.word_ids) if word is not None]
         self._opening, self._closing = marked.ids[: own[0]], marked.ids[own[-1] + 1 :]
@@ -200,7 +215,7 @@ def _loading(name: str) -> Iterator[Any]:
         raise InputError(
             f"cannot load the encoder '{name}'. It must be a folder, or a model on the Hugging "
             "Face hub, with safetensors weights and no code of its own; its first use needs the "
-            f"network. The loader said: {reason}"
+            f"network. The cause: {reason}"
         ) from error
     finally:
         logging.set_verbosity(verbosity)
@@ -222,6 +237,6 @@ def _hub_revision(name: str) -> str | None:
 def _checksum(network: Any) -> int:
     checksum = 0
     for name, weights in sorted(network.named_parameters()):
-        if not name.startswith("pooler."):  # unused, and drawn at random if the file lacks it
+        if not name.startswith(_UNUSED):
             checksum = zlib.crc32(weights.detach().contiguous().numpy().data, checksum)
     return checksum

@@ -23,7 +23,7 @@ transformers = pytest.importorskip("transformers")
 pytestmark = pytest.mark.filterwarnings("ignore::ccgctx.InputWarning")
 
 
-def build_encoder(folder, seed=0):
+def build_encoder(folder, seed=0, **changes):
     letters = [*string.ascii_lowercase, *(f"##{letter}" for letter in string.ascii_lowercase)]
     pieces = ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", "the", ".", *letters]
     folder.mkdir(exist_ok=True)
@@ -38,6 +38,7 @@ def build_encoder(folder, seed=0):
         intermediate_size=32,
         max_position_embeddings=36,
     )
+    config.update(changes)
     transformers.BertModel(config).save_pretrained(folder)
     return folder
 
@@ -170,6 +171,46 @@ def test_pickled_weights_and_a_folders_own_code_are_never_loaded(folder, tmp_pat
     with pytest.raises(InputError, match="no code of its own"):
         Encoder(custom)
     assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(
+    ("changes", "cause"),
+    [({"max_position_embeddings": 4}, "too few positions"), ({"vocab_size": 9}, "more pieces")],
+)
+def test_an_encoder_that_cannot_run_is_refused(tmp_path, changes, cause):
+    with pytest.raises(InputError, match=cause):
+        Encoder(build_encoder(tmp_path, **changes))
+
+
+def test_a_folder_without_a_tokenizer_is_refused(folder, tmp_path):
+    for name in ("config.json", "model.safetensors"):
+        shutil.copy(folder / name, tmp_path)
+    with pytest.raises(InputError, match="tokenizer's files are missing"):
+        Encoder(tmp_path)
+
+
+def test_missing_weights_are_not_made_up(folder, tmp_path):
+    shutil.copy(folder / "config.json", build_encoder(tmp_path, num_hidden_layers=1))
+    with pytest.raises(InputError, match=r"weights lack encoder\.layer\.1"):
+        Encoder(tmp_path)
+
+
+def test_a_roberta_with_one_layer_and_few_positions(tmp_path):
+    pieces = ["<s>", "<pad>", "</s>", "<unk>", "<mask>", "Ġ", *string.ascii_lowercase]
+    numbers = {piece: number for number, piece in enumerate(pieces)}
+    transformers.RobertaTokenizer(vocab=numbers, merges=[]).save_pretrained(tmp_path)
+    config = transformers.RobertaConfig(
+        vocab_size=len(pieces),
+        hidden_size=8,
+        num_hidden_layers=1,
+        num_attention_heads=2,
+        intermediate_size=8,
+        max_position_embeddings=10,
+    )
+    transformers.RobertaForMaskedLM(config).save_pretrained(tmp_path)
+    vectors = Encoder(tmp_path).encode([["the", "owl"] * 9])
+    assert vectors.shape == (18, 8)
+    assert vectors.any(axis=1).all()
 
 
 def test_a_missing_extra_is_named(folder, monkeypatch):
