@@ -277,3 +277,10 @@ def test_a_checkpoint_of_another_version_or_with_a_part_missing_is_refused(examp
         write_archive(path, checkpoint.KIND, *contents)
         with pytest.raises(InputError, match=message):
             train(*example[:2], checkpoint=path, resume=True, **options)
+
+
+def test_brackets_that_prevent_every_parse_are_named():
+    dictionary = {"the": "NP/N", "owl": "N", "sleeps": r"S\NP"}
+    crossing = Bracketed.parse("the [[ owl sleeps ]]")
+    with pytest.raises(InputError, match="the rules and their brackets"):
+        train(dictionary, [crossing], preset="paper")

@@ -105,6 +105,8 @@ class Corpus:
             f"the dictionary covers {known:.0%} of the text's tokens, and {parsed:,} of "
             f"{len(self.raw):,} sentences have a parse under the rules"
         )
+        if any(sentence.spans for sentence in self.raw):
+            message += " and their brackets"
         counts = Counter(
             {vocabulary.words[word]: vocabulary.frequency[word] for word in np.flatnonzero(missing)}
         )

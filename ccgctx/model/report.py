@@ -35,10 +35,14 @@ class Report:
     history: list[SweepReport]
 
     def __str__(self) -> str:
-        used = [f"{self.history[-1].sentences:,} raw sentences"] if self.history else []
-        used += [f"{self.gold_trees:,} gold trees"] * bool(self.gold_trees)
+        used = [_counted(self.history[-1].sentences, "raw sentence")] if self.history else []
+        used += [_counted(self.gold_trees, "gold tree")] * bool(self.gold_trees)
         lines = [f"Used {' and '.join(used)}."]
         lines += [f"Left out {count:,}: {reason}." for reason, count in self.left_out.items()]
         if self.history:
             lines.append(f"Sweep {len(self.history)}: {self.history[-1]}.")
         return "\n".join(lines)
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + "s" * (count != 1)
