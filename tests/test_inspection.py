@@ -46,6 +46,26 @@ def test_the_inspect_command(paper, command):
     assert "no category Q" in command("inspect", "model", "--category", "Q").stderr
 
 
+def test_an_incomplete_root_is_blamed_on_a_word(paper):
+    assert paper.parse("the").fallback == "incomplete"
+    assert [blamed.word for blamed in ccgctx.blame(paper, "the")] == ["the"]
+
+
+def test_inspecting_a_sentence_obeys_its_brackets(paper, command):
+    paper.save("model")
+    fitting = command("inspect", "model", "--sentence", "[[ the dog ]] barks").stdout
+    crossing = command("inspect", "model", "--sentence", "the [[ dog barks ]]").stdout
+    assert "parses without a fallback" in fitting
+    assert "lacks a category" in crossing
+    assert "'['" not in crossing
+
+
+def test_inspecting_a_sentence_names_its_unlisted_categories(command):
+    train(DICTIONARY, TEXT).save("model")
+    output = command("inspect", "model", "--sentence", "the Kim barks").stdout
+    assert "word 2, 'Kim', takes the unlisted N" in output
+
+
 def test_suggestions_rank_unknown_words_and_find_missing_categories(paper):
     text = ["the zebra barks"] * 9 + ["the yak barks"] + ["the Kim barks"] * 2 + TEXT
     found = {suggestion.word: suggestion for suggestion in ccgctx.suggest(paper, text)}

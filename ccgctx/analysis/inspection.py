@@ -12,6 +12,7 @@ from ccgctx._util.errors import InputError
 from ccgctx.decode.repair import missing_supertags
 from ccgctx.grammar.category import Category, parse_category
 from ccgctx.parser import Parser
+from ccgctx.text.inputs import RawSentence
 from ccgctx.text.vocabulary import UNKNOWN
 
 
@@ -120,15 +121,15 @@ def unsupported_entries(parser: Parser) -> list[UnsupportedEntry]:
     return sorted(rows, key=lambda row: -row.frequency)
 
 
-def blame(parser: Parser, sentence: str | Sequence[str]) -> list[Blame] | None:
+def blame(parser: Parser, sentence: RawSentence) -> list[Blame] | None:
     """The fewest words that keep a sentence from parsing, and the categories that they would need.
 
     Empty if the sentence needs no fallback, and `None` if no categories would help.
     """
-    tokens = parser.sentence(sentence).words
-    if not parser.parse(tokens).fallback:
+    sentence = parser.sentence(sentence)
+    if not parser.parse(sentence).fallback:
         return []
-    missing = missing_supertags(parser.decoder(), tokens)
+    missing = missing_supertags(parser.decoder(), sentence)
     if missing is None:
         return None
-    return [Blame(index + 1, tokens[index], category) for index, category in missing.items()]
+    return [Blame(index + 1, sentence.words[index], needs) for index, needs in missing.items()]

@@ -61,7 +61,9 @@ def suggest(
     split = as_sentences(sentences, parser.split)
     for analysis in parser.parse_many(short_enough(each.words for each in split), threads):
         tokens, tags = analysis.derivation.words(), analysis.derivation.supertags()
-        needed = missing_supertags(parser.decoder(), tokens) if analysis.fallback else None
+        needed = (
+            missing_supertags(parser.decoder(), analysis.sentence) if analysis.fallback else None
+        )
         for index, (token, tag) in enumerate(zip(tokens, tags, strict=True)):
             word = dictionary.find(token) or word_key(token)
             tag = (needed or {}).get(index, tag)

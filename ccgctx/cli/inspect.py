@@ -9,6 +9,7 @@ from ccgctx.analysis import inspection
 from ccgctx.grammar.drawing.text import display_width, visible
 from ccgctx.model.report import MIDDLE_LENGTHS
 from ccgctx.parser import Parser
+from ccgctx.text.bracketed import Bracketed
 
 
 @click.command()
@@ -17,7 +18,12 @@ from ccgctx.parser import Parser
 @click.option(
     "--category", "categories", multiple=True, help="Show a category's rules and contexts."
 )
-@click.option("--sentence", "sentences", multiple=True, help="Say which words forced a fallback.")
+@click.option(
+    "--sentence",
+    "sentences",
+    multiple=True,
+    help="Say which words forced a fallback; [[ and ]] are brackets.",
+)
 @click.option("--unsupported", is_flag=True, help="List the entries that the text never used.")
 @click.option("--curves", is_flag=True, help="List each sweep's figures.")
 def inspect(
@@ -91,13 +97,19 @@ def _category(parser: Parser, text: str) -> Iterator[str]:
             yield from (f"  {share:8.1%}  {visible(name)}" for name, share in shares)
 
 
-def _sentence(parser: Parser, sentence: str) -> Iterator[str]:
-    yield visible(sentence)
+def _sentence(parser: Parser, text: str) -> Iterator[str]:
+    yield visible(text)
+    sentence = Bracketed.parse(text, parser.split)
     blamed = inspection.blame(parser, sentence)
     if blamed is None:
-        yield "  has no parse whatever its words' categories: the rules are to blame"
+        culprits = "the rules or the brackets" if sentence.spans else "the rules"
+        yield f"  has no parse whatever its words' categories: {culprits} are to blame"
     elif not blamed:
         yield "  parses without a fallback"
+        analysis = parser.parse(sentence)
+        for position in analysis.unlisted:
+            leaf = analysis.derivation.leaves()[position - 1]
+            yield f"  word {position}, '{visible(leaf.word)}', takes the unlisted {leaf.category}"
     for position, word, needs in blamed or ():
         yield f"  word {position}, '{visible(word)}', lacks a category such as {needs}"
 

@@ -73,6 +73,12 @@ class Decoder:
         return ViterbiSearch(self.model, self._weights)
 
     @cached_property
+    def unflagged_viterbi(self) -> ViterbiSearch:
+        """Among the derivations that would not be flagged as incomplete."""
+        allowed = np.array([not seeks_right(root) for root in self.model.tables.categories])
+        return ViterbiSearch(self.model, with_roots(self._weights, allowed))
+
+    @cached_property
     def exact_grammar(self) -> ChartGrammar:
         """For sampling with no pruning."""
         return ChartGrammar(self.model.tables, self._weights)

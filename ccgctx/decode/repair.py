@@ -1,6 +1,5 @@
 """Why a sentence has no derivation: which words would need another category."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -13,17 +12,17 @@ from ccgctx.text.sentence import Sentence
 from ccgctx.text.vocabulary import words_as_punctuation
 
 
-def missing_supertags(decoder: Decoder, words: Sequence[str]) -> dict[int, Category] | None:
-    """The fewest tokens that need a supertag they lack for the sentence to have a parse.
+def missing_supertags(decoder: Decoder, sentence: Sentence) -> dict[int, Category] | None:
+    """The fewest tokens that need a supertag they lack for the sentence to need no fallback.
 
-    `None` if no choice of supertags would give it one.
+    `None` if no choice of supertags would do.
     """
-    tags, batch = decoder.model.vocabulary.tags, decoder.batch([Sentence(words)])
+    tags, batch = decoder.model.vocabulary.tags, decoder.batch([sentence])
     own = batch.words.by_token().dense(len(tags))
     widened = np.where(own > 0, own, np.float32(1e-36))
-    allowed = (own > 0) | ~words_as_punctuation(words, tags)
+    allowed = (own > 0) | ~words_as_punctuation(sentence.words, tags)
     any_supertag = WordWeights.of_tokens(Rows.of_dense(widened, allowed))
-    trees = decoder.viterbi(replace(batch, words=any_supertag))
+    trees = decoder.unflagged_viterbi(replace(batch, words=any_supertag))
     if not trees.parsed[0]:
         return None
     chosen = enumerate(trees.supertags().tolist())
