@@ -91,3 +91,13 @@ def test_a_filled_in_table_comes_back_as_a_dictionary(name, delimiter, paper, co
         csv.writer(stream, delimiter=delimiter).writerows([header, *filled])
     assert "exists already" in command(*arguments).stderr
     assert sorted(ccgctx.read_dictionary(name)) == sorted(words)
+
+
+def test_supertags_keep_to_the_entries_where_the_parse_does():
+    dictionary = {
+        **{"the": "NP/N", "cake": "N", "Kim": "NP", "slept": r"S\NP"},
+        **{"ate": r"(S\NP)/NP", "that": r"(N\N)/(S/NP)", "and": "conj"},
+    }
+    parser, phrase = train(dictionary, ["Kim ate the cake", "Kim slept"]), "the cake that Kim ate"
+    listed = [[parse_category(dictionary[word])] for word in phrase.split()]
+    assert [list(shares) for shares in parser.supertags(phrase)] == listed

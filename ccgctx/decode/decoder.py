@@ -10,11 +10,9 @@ import numpy as np
 
 from ccgctx._util.errors import InputError
 from ccgctx.chart.batch import Batch, Brackets
-from ccgctx.chart.inside import ChartGrammar
 from ccgctx.chart.trees import Trees, decode
 from ccgctx.chart.weights import Weights
 from ccgctx.decode.backoff import Backoff
-from ccgctx.decode.listed import all_listed, listed_only
 from ccgctx.decode.nbest import KBest
 from ccgctx.decode.scores import log_weights
 from ccgctx.decode.stages import stages, unifying, with_roots
@@ -68,6 +66,16 @@ class Decoder:
             vectors = self.model.pretrained.vectors([sentence.words for sentence in sentences])
         return Batch(text, self.model.words.weigh(text, vectors), brackets, vectors)
 
+    def samples(self, batch: Batch, count: int) -> tuple[Trees, Batch] | None:
+        """Of a lone sentence, unpruned, from the stage that parses it; and that stage's batch."""
+        for stage in self._stages:
+            if len(stage.admitted(batch, np.array([True]))):
+                part = stage.narrowed(batch)
+                trees, _ = stage.exact_grammar.draw(part, samples=count)
+                if trees.parsed[0]:
+                    return trees, part
+        return None
+
     @cached_property
     def viterbi(self) -> ViterbiSearch:
         return ViterbiSearch(self.model, self._weights)
@@ -79,24 +87,17 @@ class Decoder:
         return ViterbiSearch(self.model, with_roots(self._weights, allowed))
 
     @cached_property
-    def exact_grammar(self) -> ChartGrammar:
-        """For sampling with no pruning."""
-        return ChartGrammar(self.model.tables, self._weights)
-
-    @cached_property
     def _backoff(self) -> Backoff:
         return Backoff(self.model, self._weights)
 
     def _best(self, batch: Batch, sentences: Sequence[Sentence]) -> dict[int, Analysis]:
         """By each sentence's place in the batch."""
         found: dict[int, Analysis] = {}
-        vocabulary, is_waiting = self.model.vocabulary, np.ones(len(batch), dtype=np.bool_)
+        is_waiting = np.ones(len(batch), dtype=np.bool_)
         for stage in self._stages:
-            is_eligible = all_listed(batch.text, vocabulary) if stage.listed_only else True
-            if not len(places := np.flatnonzero(is_waiting & is_eligible)):
+            if not len(places := stage.admitted(batch, is_waiting)):
                 continue
-            part = batch.take(places)
-            part = listed_only(part, vocabulary) if stage.listed_only else part
+            part = stage.narrowed(batch.take(places))
             trees = stage.search(part)
             parsed = np.flatnonzero(trees.parsed)
             is_waiting[places[parsed]] = False

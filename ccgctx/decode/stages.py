@@ -7,10 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx.chart.batch import Batch
+from ccgctx.chart.inside import ChartGrammar
 from ccgctx.chart.trees import Trees
 from ccgctx.chart.weights import Weights
 from ccgctx.decode.consensus import ConsensusSearch
-from ccgctx.decode.listed import ambiguity
+from ccgctx.decode.listed import all_listed, ambiguity, listed_only
 from ccgctx.decode.viterbi import ViterbiSearch
 from ccgctx.grammar.category import Category, parse_category, unifies
 from ccgctx.grammar.roots import COMPLETE, root_kind
@@ -34,6 +35,20 @@ class Stage:
     @cached_property
     def search(self) -> Search:
         return self._kind(self._model, self._weights)
+
+    @cached_property
+    def exact_grammar(self) -> ChartGrammar:
+        """For sampling with no pruning."""
+        return ChartGrammar(self._model.tables, self._weights)
+
+    def admitted(self, batch: Batch, waiting: NDArray[np.bool_]) -> NDArray[np.intp]:
+        """The places of the `waiting` sentences that this stage is for."""
+        is_eligible = all_listed(batch.text, self._model.vocabulary) if self.listed_only else True
+        return np.flatnonzero(waiting & is_eligible)
+
+    def narrowed(self, batch: Batch) -> Batch:
+        """With only the supertags that this stage allows."""
+        return listed_only(batch, self._model.vocabulary) if self.listed_only else batch
 
 
 def stages(model: Model, weights: Weights, has_roots: bool) -> list[Stage]:

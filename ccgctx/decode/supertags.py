@@ -16,8 +16,8 @@ def supertag_probabilities(decoder: Decoder, sentence: Sentence) -> list[dict[Ca
     """From the PCFG's samples, weighted by the tree factors. A sentence with no derivation gets
     the word model's own probabilities."""
     model, batch, length = decoder.model, decoder.batch([sentence]), len(sentence.words)
-    trees, _ = decoder.exact_grammar.draw(batch, samples=_SAMPLES)
-    if trees.parsed[0]:
+    if drawn := decoder.samples(batch, _SAMPLES):
+        trees, batch = drawn
         [log_weights] = trees.sums(node_log_weights(model.factors, trees, batch))
         weights = np.repeat(np.exp(log_weights - log_weights.max()), length)
         shares = Rows.tally(
