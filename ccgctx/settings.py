@@ -69,6 +69,8 @@ class Settings:
     listed_first_ambiguity: float = 2.5
     """A dictionary with at most this many entries a token seldom derives a sentence by chance. So
     a complete derivation from its entries alone then wins, however unlikely its rules."""
+    listed_first_coverage: float = 0.8
+    """The same holds beside unknown words, if the dictionary lists this share of its text."""
     parse_factors: bool = True
     """Whether parsing uses the tree factors, or the PCFG alone."""
     parse_samples: int = 100
@@ -167,6 +169,7 @@ _RANGES: dict[str, tuple[Any, Any]] = {
     "attachment_power": (0.0, 100),
     "beam": (0.0, 0.99),
     "listed_first_ambiguity": (0.0, 10_000),
+    "listed_first_coverage": (0.0, 1),
     "parse_beam": (0.0, 0.99),
     "least_rule_weight": (0.0, 0.99),
     "supertag_worth": (0.0, 1_000),

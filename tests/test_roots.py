@@ -77,6 +77,11 @@ def test_the_user_may_restrict_the_root(parser, command, tmp_path):
         parser.parse("fish", roots="VP")
 
 
+def test_one_unknown_word_does_not_unseat_the_dictionary(trained):
+    analysis = trained("default").parse("The owl that the farmer will see sleeps.")
+    assert (str(analysis.derivation.category), analysis.unlisted) == ("S[dcl]", ())
+
+
 def test_a_repair_is_marked(parser):
     analysis = parser.parse("Kim red the zebra .")
     supertags = analysis.derivation.supertags()

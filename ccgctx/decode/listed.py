@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
+from ccgctx._util.sparse import Rows
 from ccgctx.chart.batch import Batch
 from ccgctx.chart.weights import WordWeights
 from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
@@ -16,6 +17,12 @@ def ambiguity(vocabulary: Vocabulary) -> float:
     return float(weights @ sizes / (weights @ (sizes > 0)))
 
 
+def coverage(vocabulary: Vocabulary) -> float:
+    """The share of the training text's tokens that the dictionary lists, in any casing."""
+    frequency = vocabulary.frequency
+    return float(frequency[vocabulary.entry != UNKNOWN].sum() / max(frequency.sum(), 1))
+
+
 def all_listed(text: Text, vocabulary: Vocabulary) -> NDArray[np.bool_]:
     """Whether the dictionary has every word of each sentence."""
     is_listed = vocabulary.entries(text.words)[text.token_word] != UNKNOWN
@@ -23,11 +30,13 @@ def all_listed(text: Text, vocabulary: Vocabulary) -> NDArray[np.bool_]:
 
 
 def listed_only(batch: Batch, vocabulary: Vocabulary) -> Batch:
-    """Each word has all its entries and nothing else."""
-    listed = vocabulary.listed.take(vocabulary.entries(batch.text.words)[batch.text.token_word])
-    own = batch.words.by_token()
+    """Each listed word has all its entries and nothing else. Other words keep their guesses."""
+    entry = vocabulary.entries(batch.text.words)[batch.text.token_word]
+    own, listed = batch.words.by_token(), vocabulary.listed.take(entry)
     found = own.find(listed.row, listed.column)
     # An entry that was too unlikely to keep weighs as little as the least that was kept.
     least = np.minimum.reduceat(own.value, own.start[:-1])[listed.row]
     weights = listed.with_values(np.where(found < 0, least, own.value[found]))
-    return replace(batch, words=WordWeights.of_tokens(weights))
+    row = np.arange(len(entry), dtype=np.int32)
+    row[entry == UNKNOWN] += len(entry)
+    return replace(batch, words=WordWeights(Rows.stack([weights, own]), row))

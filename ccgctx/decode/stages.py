@@ -11,7 +11,7 @@ from ccgctx.chart.inside import ChartGrammar
 from ccgctx.chart.trees import Trees
 from ccgctx.chart.weights import Weights
 from ccgctx.decode.consensus import ConsensusSearch
-from ccgctx.decode.listed import all_listed, ambiguity, listed_only
+from ccgctx.decode.listed import all_listed, ambiguity, coverage, listed_only
 from ccgctx.decode.viterbi import ViterbiSearch
 from ccgctx.grammar.category import Category, parse_category, unifies
 from ccgctx.grammar.roots import COMPLETE, root_kind
@@ -21,7 +21,7 @@ Search = Callable[[Batch], Trees]
 
 
 class Stage:
-    """With `listed_only`, it is for sentences of listed words, and keeps to their entries."""
+    """With `listed_only`, it keeps listed words to their entries."""
 
     def __init__(
         self,
@@ -43,8 +43,14 @@ class Stage:
 
     def admitted(self, batch: Batch, waiting: NDArray[np.bool_]) -> NDArray[np.intp]:
         """The places of the `waiting` sentences that this stage is for."""
-        is_eligible = all_listed(batch.text, self._model.vocabulary) if self.listed_only else True
-        return np.flatnonzero(waiting & is_eligible)
+        if self._takes_unknown_words:
+            return np.flatnonzero(waiting)
+        return np.flatnonzero(waiting & all_listed(batch.text, self._model.vocabulary))
+
+    @cached_property
+    def _takes_unknown_words(self) -> bool:
+        least = self._model.settings.listed_first_coverage
+        return not self.listed_only or coverage(self._model.vocabulary) >= least
 
     def narrowed(self, batch: Batch) -> Batch:
         """With only the supertags that this stage allows."""

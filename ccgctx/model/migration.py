@@ -86,6 +86,7 @@ def _settings_from_1(old: dict[str, Any]) -> dict[str, Any]:
         "attachment_rounds": [],
         "local_moves": 0,
         "listed_first_ambiguity": 0.0,
+        "listed_first_coverage": 1.0,
         "first_sweep": "prior" if old["start"] == "viterbi" else "posterior",
         "least_rule_weight": max(1e-10, old["beam"] / 10),
         "decoder": "consensus" if is_consensus else "viterbi",
