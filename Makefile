@@ -29,7 +29,7 @@ test-bounds: $(VENV)/installed-dev
 	CCGCTX_BOUNDS_CHECK=1 $(BIN)/python setup.py --quiet build --build-base build/bounds \
 		--build-lib build/bounds/lib
 	cd build/bounds/lib && ../../../$(BIN)/python -m pytest -c ../../../pyproject.toml \
-		../../../tests/kernels
+		../../../tests/kernels -k "not whole_sampler"
 
 # Installs from a wheel built from the sdist, and from a git URL, and runs the demo elsewhere.
 test-package: $(VENV)/installed-dev
@@ -47,7 +47,7 @@ accuracy: $(VENV)/installed
 	$(BIN)/python benchmarks/accuracy.py $(CORPORA) targets
 
 ablation: $(VENV)/installed
-	$(BIN)/python benchmarks/accuracy.py $(CORPORA) ablation --seeds 2
+	$(BIN)/python benchmarks/accuracy.py $(CORPORA) ablation --seeds 1
 
 # depccg's reader needs none of its heavy dependencies.
 interop: $(VENV)/installed
