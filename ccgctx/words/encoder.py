@@ -111,6 +111,7 @@ class Encoder:
             self._network = network.to(device).eval()
         except (RuntimeError, AssertionError) as error:
             raise InputError(f"cannot use the device '{device}': {error}") from error
+        self._in_bfloat16 = _use_bfloat16(self._network)
 
     def _use_tokenizer(self, tokenizer: Any, known_pieces: int) -> None:
         self._tokenizer = tokenizer.backend_tokenizer
@@ -177,11 +178,24 @@ class Encoder:
 
         # The caller's threads fill the cores, and one thread always adds in the same order.
         torch.set_num_threads(1)
-        with torch.inference_mode():
+        with torch.inference_mode(), torch.autocast("cpu", enabled=self._in_bfloat16):
             inputs = torch.tensor(pieces, device=self._network.device)
             layers = self._network(input_ids=inputs, output_hidden_states=True).hidden_states
             mean = torch.stack(layers[self.record.first_layer :]).mean(dim=0)
-        return mean.cpu().numpy()
+        return mean.float().cpu().numpy()
+
+
+def _use_bfloat16(network: Any) -> bool:
+    """Multiply in 16 bits where the processor can: three times as fast, but slower if emulated."""
+    import torch
+
+    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older versions cannot tell
+    if network.device.type != "cpu" or not capabilities.get("avx512_bf16"):
+        return False
+    for layer in network.modules():
+        if isinstance(layer, torch.nn.Linear):
+            layer.to(torch.bfloat16)
+    return True
 
 
 def _batches(windows: list[_Window]) -> Iterator[list[_Window]]:

@@ -53,13 +53,18 @@ def encoded_parser(folder, example):
     return ccgctx.train(*example[:2], pretrained=folder)
 
 
-def test_a_vector_is_the_mean_over_a_words_pieces_and_the_middle_layers(folder):
+@pytest.mark.parametrize(("has_bfloat16", "tolerance"), [(False, 1e-5), (True, 5e-4)])
+def test_a_vector_is_the_mean_over_a_words_pieces_and_the_middle_layers(
+    folder, monkeypatch, has_bfloat16, tolerance
+):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": has_bfloat16})
     network = transformers.AutoModel.from_pretrained(folder)
     pieces = transformers.AutoTokenizer.from_pretrained(folder)("the owl", return_tensors="pt")
     layers = network(**pieces, output_hidden_states=True).hidden_states
     states = torch.stack(layers[1:3]).mean(dim=0)[0].detach().numpy()
     expected = [states[1], states[2:5].mean(axis=0)]
-    assert Encoder(folder).encode([["the", "owl"]]) == pytest.approx(np.array(expected), abs=1e-5)
+    vectors = Encoder(folder).encode([["the", "owl"]])
+    assert vectors == pytest.approx(np.array(expected), abs=tolerance)
 
 
 def test_a_sentence_past_the_window_gets_a_vector_for_every_word(folder):
