@@ -109,7 +109,8 @@ def train(
     unconverted: Counter[str] = Counter()
     gold = []
     for path in trees:
-        if not (found := gold_derivations(read_treebank(path, None, encoding, unconverted))):
+        found = list(read_treebank(path, None, encoding, unconverted))
+        if not gold_derivations(found):
             raise InputError("no gold derivations here", path)
         gold += found
 

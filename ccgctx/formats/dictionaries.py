@@ -36,5 +36,6 @@ def read_dictionary(
                 parse_table(lines, dictionary, sightings, format)
     if not dictionary:
         raise InputError("the dictionary has no entries", ", ".join(map(display_name, paths)))
-    check_atoms(sightings, dictionary.categories)
+    kept = set(categories := dictionary.categories)  # a complete entry may have overruled some
+    check_atoms({seen: at for seen, at in sightings.items() if seen[0] in kept}, categories)
     return dictionary

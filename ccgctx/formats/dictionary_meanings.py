@@ -20,7 +20,8 @@ def add_entry(
         meaning = meaning._replace(semantics=" ".join(meaning.semantics.split()))
         check_semantics(meaning.semantics)
     dictionary.add(word, category, count, meaning)
-    if any(meaning):
+    # One category may serve two parts of speech, as it does for `have`; the first is kept.
+    if any(meaning := meaning._replace(pos="")):
         kept = dictionary.meanings[word_key(word), category]
         if any(given and given != first for given, first in zip(meaning, kept, strict=True)):
             reason = f"'{word}' as {category} already has another meaning, which is the one kept"

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import TextIO
 
-from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.grammar.dictionary import ONLY, Dictionary
 from ccgctx.grammar.meanings import NO_MEANING
 from ccgctx.semantics.coindexation import format_indices
 
@@ -22,7 +22,7 @@ _CHANGED_BY_SPREADSHEETS = re.compile(
 def write_dictionary(dictionary: Dictionary, stream: TextIO) -> None:
     """Write sorted `word TAB category` lines, with a count for each entry that has one.
 
-    If any entry has a lemma or semantics, those get columns too, under a header row.
+    Any lemmas, semantics and parts of speech get columns too, under a header row.
     """
     dictionary = Dictionary.of(dictionary)
     # Quotes are left bare, as other tools expect, unless a cell could then be taken as quoted.
@@ -31,16 +31,20 @@ def write_dictionary(dictionary: Dictionary, stream: TextIO) -> None:
     )
     writer = csv.writer(stream, delimiter="\t", lineterminator="\n")
     texts = "".join(each.lemma + each.semantics for each in dictionary.meanings.values())
+    parts = "".join(each.pos for each in dictionary.meanings.values())
+    texts += parts
     must_quote = must_quote or '"' in texts
     if texts:
-        writer.writerow(["word", "category", "count", "lemma", "semantics"])
+        writer.writerow(["word", "category", "count", *["pos"] * bool(parts), "lemma", "semantics"])
     for word in sorted(dictionary):
         for category, count in sorted(dictionary[word].items(), key=lambda entry: entry[0].text):
-            semantics, lemma, indices = dictionary.meanings.get((word, category), NO_MEANING)
+            semantics, lemma, indices, pos = dictionary.meanings.get((word, category), NO_MEANING)
             cells = [
                 TEXT_PREFIX + word if texts and word.startswith(TEXT_PREFIX) else word,
-                format_indices(category, indices) if indices else category.text,
+                (format_indices(category, indices) if indices else category.text)
+                + f" {ONLY}" * (word in dictionary.complete),
                 f"{count:.4f}".removesuffix(".0000") if count else "",
+                *[pos] * bool(parts),
                 lemma,
                 semantics,
             ]

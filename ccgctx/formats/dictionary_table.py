@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ from ccgctx.formats.dictionary_atoms import COORDINATORS, USUAL_ATOM, Sightings
 from ccgctx.formats.dictionary_meanings import add_entry
 from ccgctx.formats.dictionary_output import unprotected
 from ccgctx.grammar.category import CONJ, Category, parse_category
-from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.grammar.dictionary import ONLY, Dictionary, word_key
 from ccgctx.grammar.meanings import NO_MEANING, Meaning
 from ccgctx.semantics.coindexation import Indices, read_indices
 
@@ -27,7 +27,9 @@ _CATEGORY = re.compile(r"((ccg|lexical).?)?([ck]at[eé]gor\w+|cats?|(super)?tags
 _COUNT = re.compile(r"counts?|freq|frequenc(y|ies)|occurrences")
 _SEMANTICS = re.compile(r"sem(antics?)?|logical[ _]form|lambda([ _]term)?")
 _LEMMA = re.compile(r"lemmas?")
-_FOR_PEOPLE = re.compile(r"(note|comment|example|reason|candidate)s?|gloss|[ux]?pos")
+_FOR_PEOPLE = re.compile(r"(note|comment|example|reason|candidate)s?|gloss")
+_PART_OF_SPEECH = re.compile(r"[ux]?pos([ _]?tags?)?|parts?[ _-]of[ _-]speech|word[ _]?class")
+_ONLY = re.compile(rf"(?<![^\s,;])\(?{ONLY}\)?(?:[\s,;]+|$)", re.IGNORECASE)
 _NUMBER = re.compile(r"[-+]?\d[\d.,'’ \xa0\u202f]*([eE][-+]?\d+)?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(([,'’ \xa0\u202f]\d{3})+|(\.\d{3}){2,})([.,]00?)?")
 _PIECE = re.compile(r"(?<!\S)[^\d\s]")  # where a category starts, and no count does
@@ -37,9 +39,10 @@ _COMMENT = re.compile(r"(?<=[\w\s)\]])#.*", re.DOTALL)
 class _Columns(NamedTuple):
     word: int
     categories: list[int]
-    counts: list[int]  # one column, or none, like the next two
+    counts: list[int]  # one column, or none, like the next three
     semantics: list[int]
     lemmas: list[int]
+    parts_of_speech: list[int]
     width: int
 
 
@@ -60,10 +63,15 @@ def parse_table(
     if columns and columns.semantics and delimiter == " ":
         reason = "formulas hold spaces, so divide the columns by tabs, commas or semicolons"
         raise InputError(reason, lines.name, 1)
+    own: defaultdict[str, list[Category]] = defaultdict(list)
+    complete: dict[str, int] = {}
     for lines.number, cells in rows:
         if cells[0].startswith("#") and (" " in cells[0] or not any(cells[1:])):
             continue
         word, listed = _named_cells(cells, columns) if columns else _unnamed_cells(cells)
+        if word and any(_ONLY.search(cell) for cell, _ in listed):
+            complete[word_key(word)] = lines.number
+            listed = _without_only(listed)
         given = _meaning(cells, columns, delimiter) if columns else NO_MEANING
         for cell, count in listed:
             if not word:
@@ -75,20 +83,32 @@ def parse_table(
                 meaning = given._replace(indices=indices) if indices else given
                 add_entry(dictionary, word, category, count / len(categories), meaning, lines)
                 sightings.setdefault((category, cell * may_be_note), (lines.name, lines.number))
+                own[word_key(word)].append(category)
+    # A complete entry overrules the files before it, which is how a worksheet mends a dictionary.
+    for word, lines.number in complete.items():
+        dictionary.close(word, own[word])
+
+
+def _without_only(listed: list[tuple[str, float]]) -> list[tuple[str, float]]:
+    """In a cell of its own, the mark has taken a share of the count, which goes back."""
+    bare = [(_ONLY.sub("", cell).strip(), count) for cell, count in listed]
+    kept = [(cell, count) for cell, count in bare if cell]
+    spare = sum(count for cell, count in bare if not cell)
+    return [(cell, count + spare / len(kept)) for cell, count in kept]
 
 
 def _meaning(cells: list[str], columns: _Columns, delimiter: str) -> Meaning:
-    if not (columns.semantics or columns.lemmas):
+    if not (columns.semantics or columns.lemmas or columns.parts_of_speech):
         return NO_MEANING
     if columns.semantics == [columns.width - 1]:
         # In the last column, a formula may hold the delimiter without quotes.
         last = delimiter.join(filter(None, cells[columns.width - 1 :]))
         cells = [*cells[: columns.width - 1], last]
-    semantics, lemma = (
+    semantics, lemma, pos = (
         unprotected("".join(cells[at] for at in group if at < len(cells)))
-        for group in (columns.semantics, columns.lemmas)
+        for group in (columns.semantics, columns.lemmas, columns.parts_of_speech)
     )
-    return Meaning(re.sub(r"(^|\s)#.*", "", semantics).strip("{} "), lemma)
+    return Meaning(re.sub(r"(^|\s)#.*", "", semantics).strip("{} "), lemma, pos=pos)
 
 
 def _check_size(texts: list[str], delimiter: str, name: str) -> None:
@@ -105,16 +125,17 @@ def _check_size(texts: list[str], delimiter: str, name: str) -> None:
 
 def _is_plain_entry(cells: list[str]) -> bool:
     """Tells an entry from a title or a comment, in which any word could pass for an atom."""
-    listed = [cell for cell in _uncommented(cells[1:]) if not _NUMBER.fullmatch(cell)]
+    unmarked = [_ONLY.sub("", cell).strip() for cell in cells[1:]]
+    listed = [cell for cell in _uncommented(unmarked) if not _NUMBER.fullmatch(cell)]
     return bool(listed) and all(USUAL_ATOM.search(cell) and " " not in cell for cell in listed[:2])
 
 
 def _below_header(rows: list[Row], name: str) -> tuple[_Columns | None, list[Row]]:
     for index, (number, header) in enumerate(rows[:_TITLE_ROWS]):
         headings = [cell.lower().strip("#: ") for cell in header]
-        words, categories, counts, semantics, lemmas, notes = (
+        words, categories, counts, semantics, lemmas, parts, notes = (
             [at for at, heading in enumerate(headings) if kind.fullmatch(heading)]
-            for kind in (_WORD, _CATEGORY, _COUNT, _SEMANTICS, _LEMMA, _FOR_PEOPLE)
+            for kind in (_WORD, _CATEGORY, _COUNT, _SEMANTICS, _LEMMA, _PART_OF_SPEECH, _FOR_PEOPLE)
         )
         if not (words and categories):
             continue
@@ -124,19 +145,20 @@ def _below_header(rows: list[Row], name: str) -> tuple[_Columns | None, list[Row
         filled = {at for _, cells in rows for at, cell in enumerate(cells) if cell}
         # Beside a column of categories, one of tags holds parts of speech.
         categories = [at for at in categories if not headings[at].startswith("tag")] or categories
+        parts.sort(key=lambda at: not headings[at].startswith("u"))
         if not any(headings[categories[-1] + 1 :]):  # further categories may run on to the right
             categories += sorted(at for at in filled if at > categories[-1])
         if "candidates" in headings:  # `suggest` gives the frequency of a word, not of an entry
             notes, counts = notes + counts, [at for at in counts if headings[at] != "frequency"]
         if semantics[:1] == [len(header) - 1]:
             notes += range(len(header), max(filled, default=0) + 1)
-        read = {words[0], *categories, *counts[:1], *semantics[:1], *lemmas[:1]}
+        read = {words[0], *categories, *counts[:1], *semantics[:1], *lemmas[:1], *parts}
         for at in sorted(filled - read - {*notes}):
             label = f"'{header[at][:40]}'" if any(header[at : at + 1]) else at + 1
-            known = "word, category, count, lemma and semantics"
+            known = "word, category, count, pos, lemma and semantics"
             warn(f"column {label} is not read: only {known} are", name, number)
-        meanings = semantics[:1], lemmas[:1]
-        return _Columns(words[0], categories, counts[:1], *meanings, len(header)), rows
+        others = counts[:1], semantics[:1], lemmas[:1], parts[:1]
+        return _Columns(words[0], categories, *others, len(header)), rows
     return None, rows
 
 

@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_DICTIONARY_CATEGORIES, MAX_DICTIONARY_ENTRIES
 from ccgctx.grammar.category import Category, parse_category, unifies
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.meanings import NO_MEANING, Meaning
+from ccgctx.grammar.patterns import Patterns, is_pattern
 
 BRACKET_NAMES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"}
 
 
 JOINER = "~"
 """Stands for a space inside a word, as in the Parallel Meaning Bank's `New~York`."""
+ONLY = "only"
+"""Among a word's categories, it says that the word takes no others."""
 STRAIGHT_QUOTES = str.maketrans("‘’ʼ“”„", "'''" + '"' * 3)
 
 _SPACES = re.compile(r"\s+")
@@ -39,18 +43,24 @@ def loose_key(key: str) -> str:
 
 
 class Dictionary(Mapping[str, Mapping[Category, float]]):
-    """Word -> category -> count. A count of zero means that the entry came without one."""
+    """Word -> category -> count. A count of zero means that the entry came without one.
+
+    A pattern, such as `<*ing>`, is listed like a word, and stands for the words that are not.
+    """
 
     def __init__(
         self, entries: Mapping[str, Iterable[Category | str] | Category | str] | None = None
     ) -> None:
         """Each word maps to a category, several, or a mapping from categories to counts."""
         self._entries: dict[str, dict[Category, float]] = {}
-        self._categories: set[Category] = set()
+        self._categories: Counter[Category] = Counter()
         self._by_loose_key: dict[str, str] | None = None
+        self._patterns: Patterns | None = None
         self.entry_count = 0
+        self.complete: set[str] = set()
+        """The words and patterns that take no category beyond their entries."""
         self.meanings: dict[tuple[str, Category], Meaning] = {}
-        """Of the entries that have semantics, a lemma or co-indexation of their own."""
+        """Of the entries that have semantics, a lemma, co-indexation or a part of speech."""
         self.update(entries or {})
 
     @classmethod
@@ -61,10 +71,16 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         return entries if isinstance(entries, Dictionary) else cls(entries)
 
     def update(self, entries: Mapping[str, Iterable[Category | str] | Category | str]) -> None:
-        for word, listed in entries.items():
-            for category in [listed] if isinstance(listed, str | Category) else listed:
-                self.add(word, category, listed[category] if isinstance(listed, Mapping) else 0)
+        for word, given in entries.items():
+            listed = [given] if isinstance(given, str | Category) else list(given)
+            categories = [category for category in listed if category != ONLY]
+            for category in categories:
+                self.add(word, category, given[category] if isinstance(given, Mapping) else 0)
+            if len(categories) < len(listed):
+                self.close(word, [parse_category(str(category)) for category in categories])
         if isinstance(entries, Dictionary):
+            for word in entries.complete:
+                self.close(word, entries[word])
             for (word, category), meaning in entries.meanings.items():
                 self.add(word, category, meaning=meaning)
 
@@ -79,7 +95,9 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         if not 0 <= count < 1e15:
             raise InputError(f"the count of '{word}' must be a number from 0 to 10^15")
         listed = self._entries.setdefault(word_key(word), {})
-        self.entry_count += category not in listed
+        if category not in listed:
+            self.entry_count += 1
+            self._categories[category] += 1
         listed[category] = listed.get(category, 0) + count
         if meaning != NO_MEANING:
             known = self.meanings.get((word_key(word), category), NO_MEANING)
@@ -87,13 +105,28 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
                 known.semantics or meaning.semantics,
                 known.lemma or meaning.lemma,
                 known.indices or meaning.indices,
+                known.pos or meaning.pos,
             )
-        self._categories.add(category)
-        self._by_loose_key = None
+        self._by_loose_key = self._patterns = None
         if self.entry_count > MAX_DICTIONARY_ENTRIES:
             raise InputError(f"the dictionary has over {MAX_DICTIONARY_ENTRIES:,} entries")
         if len(self._categories) > MAX_DICTIONARY_CATEGORIES:
             raise InputError(f"the dictionary has over {MAX_DICTIONARY_CATEGORIES:,} categories")
+
+    def close(self, word: str, categories: Collection[Category] = ()) -> None:
+        """Let a listed word take nothing else. Given some of its `categories`, drop the others."""
+        key = word_key(word)
+        if key not in self._entries:
+            raise InputError(f"'{word[:80]}' is marked '{ONLY}', but has no category")
+        self.complete.add(key)
+        listed = self._entries[key]
+        for category in [each for each in listed if categories and each not in categories]:
+            del listed[category]
+            self.meanings.pop((key, category), None)
+            self.entry_count -= 1
+            self._categories[category] -= 1
+            if not self._categories[category]:
+                del self._categories[category]
 
     @property
     def categories(self) -> list[Category]:
@@ -112,6 +145,12 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
             return straight
         return loose
 
+    def match(self, word: str) -> str | None:
+        """What speaks for `word`: its own entry as `find` spells it, or else a pattern."""
+        if self._patterns is None:
+            self._patterns = Patterns(filter(is_pattern, self._entries))
+        return self.find(word) or self._patterns.match(word_key(word))
+
     def spelling(self, word: str) -> str:
         """`word_key`, but with the dictionary's quotes. Case is kept, since it carries meaning."""
         key = word_key(word)
@@ -125,16 +164,23 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
 
     def _meaning(self, word: str, category: Category) -> Meaning:
         # `Every` may be listed without a meaning beside `every`, which has one.
-        for spelling in (found := self.find(word), found and found.lower()):
-            listed = self._entries.get(spelling or "", ())
-            entry = category if category in listed else None
-            entry = entry or next((other for other in listed if unifies(other, category)), None)
-            if spelling and entry and (meaning := self.meanings.get((spelling, entry))):
-                break
-        else:
-            meaning = NO_MEANING
+        found = self.find(word)
+        spellings = (found, found.lower()) if found else (self.match(word) or "",)
+        given = [self._entry_meaning(spelling, category) for spelling in spellings]
+        meaning = next((each for each in given if each._replace(pos="") != NO_MEANING), given[0])
+        if pos := next((each.pos for each in given if each.pos), ""):
+            meaning = meaning._replace(pos=pos)
         is_respelled = found and found != word and not (meaning.lemma or meaning.semantics)
         return meaning._replace(lemma=found or "") if is_respelled else meaning
+
+    def _entry_meaning(self, key: str, category: Category) -> Meaning:
+        """With an unlisted category, a word keeps a part of speech on which its entries agree."""
+        listed = self._entries.get(key, ())
+        entry = category if category in listed else None
+        if entry := entry or next((other for other in listed if unifies(other, category)), None):
+            return self.meanings.get((key, entry), NO_MEANING)
+        parts = {self.meanings.get((key, other), NO_MEANING).pos for other in listed}
+        return Meaning(pos=parts.pop()) if len(parts) == 1 else NO_MEANING
 
     def __getitem__(self, word: str) -> Mapping[Category, float]:
         return self._entries[word_key(word)]

@@ -15,6 +15,8 @@ class Meaning(NamedTuple):
     """The name of its default meaning, if that is not the word."""
     indices: tuple[int, ...] | None = None
     """The co-indexation: a number for each atom of the category, and 0 for the word itself."""
+    pos: str = ""
+    """The part of speech, as the dictionary spells it."""
 
 
 NO_MEANING = Meaning()
@@ -26,12 +28,12 @@ def meaning_to_json(meaning: Meaning) -> dict[str, Any]:
 
 def meaning_from_json(fields: dict[str, Any], category: Category) -> Meaning:
     """Raises `TypeError` or `ValueError` unless `meaning_to_json` could have written the fields."""
-    semantics, lemma, indices = Meaning(**fields)
-    if not (isinstance(semantics, str) and isinstance(lemma, str)):
-        raise TypeError("semantics and lemmas are strings")
+    semantics, lemma, indices, pos = Meaning(**fields)
+    if not all(isinstance(text, str) for text in (semantics, lemma, pos)):
+        raise TypeError("semantics, lemmas and parts of speech are strings")
     if indices is not None and len(indices) != category.size:
         raise ValueError(f"{category} needs one index for each atom")
-    return Meaning(semantics, lemma, indices and tuple(map(operator.index, indices)))
+    return Meaning(semantics, lemma, indices and tuple(map(operator.index, indices)), pos)
 
 
 class UnaryMeaning(NamedTuple):

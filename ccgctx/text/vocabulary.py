@@ -63,7 +63,8 @@ class Vocabulary:
     """Each word's supertags in the dictionary, with their counts or 0."""
     tags: Sequence[Category]
     meanings: Mapping[tuple[str, Category], Meaning] = field(default_factory=dict)
-    """As in `Dictionary`."""
+    complete: Sequence[str] = ()
+    """These two are as in `Dictionary`."""
 
     @classmethod
     def of(cls, dictionary: Dictionary, text: Text, tags: Sequence[Category]) -> Vocabulary:
@@ -77,7 +78,8 @@ class Vocabulary:
         words, columns, counts = zip(*entries, strict=True)
         frequency = np.bincount(text.token_word, minlength=len(text.words))
         listed = Rows.tally(words, columns, counts, len(text.words))
-        return cls(text.words, frequency, listed, tags, dict(dictionary.meanings))
+        meanings, complete = dict(dictionary.meanings), sorted(dictionary.complete)
+        return cls(text.words, frequency, listed, tags, meanings, complete)
 
     def check(self) -> None:
         """Raise `ValueError` unless the vocabulary is as `of` makes it."""
@@ -88,6 +90,12 @@ class Vocabulary:
             raise ValueError("a word is repeated or empty")
         if not in_dictionary[0] or (in_dictionary[1:] > in_dictionary[:-1]).any():
             raise ValueError("the dictionary's words are not first")
+        complete = self.numbers(self.complete)
+        if (
+            not isinstance(self.complete, list | tuple)
+            or not np.append(in_dictionary, 0)[complete].all()
+        ):
+            raise ValueError("a complete word is not in the dictionary")
 
     @cached_property
     def entry(self) -> NDArray[np.int32]:
@@ -110,14 +118,16 @@ class Vocabulary:
         ):
             dictionary.add(self.words[word], self.tags[tag], count)
         dictionary.meanings.update(self.meanings)
+        dictionary.complete.update(self.complete)
         return dictionary
 
     def numbers(self, words: Sequence[str]) -> NDArray[np.int32]:
         return np.array([self.number.get(word, UNKNOWN) for word in words], dtype=np.int32)
 
     def entries(self, words: Sequence[str]) -> NDArray[np.int32]:
-        """The dictionary word that stands for each of these, in any casing, or `UNKNOWN`."""
-        return self.numbers([self.dictionary.find(word) or "" for word in words])
+        """The dictionary word that stands for each of these, in any casing; or else its pattern;
+        or `UNKNOWN`."""
+        return self.numbers([self.dictionary.match(word) or "" for word in words])
 
 
 def words_as_punctuation(words: Sequence[str], tags: Sequence[Category]) -> NDArray[np.bool_]:
