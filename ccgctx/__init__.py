@@ -37,6 +37,7 @@ if TYPE_CHECKING:
         read_text,
         read_treebank,
     )
+    from ccgctx.ud import ud_tree
 
 _NAMES_BY_MODULE = {
     "_util.errors": ["CcgctxError", "InputError", "InputWarning", "PoorFitWarning"],
@@ -66,6 +67,7 @@ _NAMES_BY_MODULE = {
         "read_text",
         "read_treebank",
     ],
+    "ud": ["ud_tree"],
 }
 
 __all__ = [
@@ -103,6 +105,7 @@ __all__ = [
     "score",
     "suggest",
     "train",
+    "ud_tree",
     "unsupported_entries",
     "word_categories",
     "write_analyses",

@@ -88,7 +88,7 @@ def check(source, derivation):
         ),
         pytest.param(
             "Ann/PROPN/4/nsubj is/AUX/4/cop a/DET/4/det cook/NOUN/0/root",
-            r"NP V/NP NP/NP NP",
+            r"NP V/NP[pred] NP/NP NP",
             [2, 0, 4, 2],
             id="a copula heads a nominal predicate",
         ),

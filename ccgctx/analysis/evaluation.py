@@ -15,12 +15,14 @@ from numpy.typing import NDArray
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
-from ccgctx.analysis.pairing import Pair, best, gold_for_ccg, pair_up
+from ccgctx.analysis.pairing import Pair, Pairing, UDPair, best, gold_for_ccg, pair_up, ud_pairs
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import Dictionary, word_key
 from ccgctx.semantics.dependencies import dependencies
 from ccgctx.text.analysis import Annotated, annotated_sentence
 from ccgctx.text.sentence import Sentence
+from ccgctx.text.ud_tree import UDTree
+from ccgctx.ud import ud_tree
 
 if TYPE_CHECKING:
     from ccgctx.parser import Parser
@@ -32,7 +34,8 @@ TOKEN_ACCURACIES = (
     "labelled_accuracy",
 )
 F1_SCORES = ("dependency_f1", "unlabelled_dependency_f1")
-ACCURACIES = (*TOKEN_ACCURACIES, "root_accuracy", *F1_SCORES)
+UD_SCORES = ("uas", "las", "upos_accuracy")
+ACCURACIES = (*TOKEN_ACCURACIES, "root_accuracy", *F1_SCORES, *UD_SCORES)
 LENGTH_BANDS = (10, 20, 30, 40)
 RESAMPLES = 2_000
 
@@ -55,6 +58,7 @@ class Scores:
     """Tells known words from unknown ones."""
     notes: Sequence[str] = ()
     """What was converted or left out in order to compare the two sides."""
+    ud_pairs: Sequence[UDPair] = field(default=(), repr=False)
 
     @property
     def sentences(self) -> int:
@@ -95,6 +99,20 @@ class Scores:
     def unlabelled_dependency_f1(self) -> float | None:
         """The same for pairs of a functor and an argument."""
         return self._f1("unlabelled_dependency_f1")
+
+    @property
+    def uas(self) -> float | None:
+        """Against UD trees: the share of all words that have UD's head."""
+        return self._ratio("uas") if self.ud_pairs else None
+
+    @property
+    def las(self) -> float | None:
+        """The share that have UD's relation too. As in UD's own scorer, subtypes do not count."""
+        return self._ratio("las") if self.ud_pairs else None
+
+    @property
+    def upos_accuracy(self) -> float | None:
+        return self._ratio("upos_accuracy") if self.ud_pairs else None
 
     @property
     def coverage(self) -> float:
@@ -174,6 +192,8 @@ class Scores:
 
     def by_sentence(self, name: str) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
         """For one of `ACCURACIES`, each sentence's share of its numerator and its denominator."""
+        if name in UD_SCORES:
+            return self._ud_counts[UD_SCORES.index(name)], self._ud_counts[-1]
         if name in F1_SCORES:
             shared, predicted, gold = self._overlaps[name].T
             return 2 * shared, predicted + gold
@@ -231,9 +251,15 @@ class Scores:
         counts = np.array([_overlap(*pair) for pair in self.pairs], np.float64)
         return dict(zip(F1_SCORES, counts.swapaxes(0, 1), strict=True))
 
+    @cached_property
+    def _ud_counts(self) -> NDArray[np.float64]:
+        """For each of `UD_SCORES`, how many of each sentence's words are right; then how many."""
+        return np.array([_ud_matches(*pair) for pair in self.ud_pairs], np.float64).T
+
     def _f1(self, name: str) -> float | None:
-        if name not in self._overlaps:
-            return None
+        return self._ratio(name) if name in self._overlaps else None
+
+    def _ratio(self, name: str) -> float | None:
         right, counted = self.by_sentence(name)
         return float(100 * right.sum() / counted.sum()) if counted.any() else None
 
@@ -272,21 +298,26 @@ def score(
 
     Of an n-best list only the first analysis counts.
     """
-    return _scores(*pair_up(best(gold), best(predicted)), dictionary)
+    return _scores(pair_up(best(gold), best(predicted)), dictionary)
 
 
 def evaluate(parser: Parser, gold: Iterable[Annotated], threads: int | None = None) -> Scores:
-    """Parse the gold sentences' words and score the result. Dependency trees are converted."""
-    converted, notes = gold_for_ccg(best(gold))
-    sentences = [sentence for sentence in converted if not sentence.failed]
-    fits = [0 < len(sentence.words) <= MAX_SENTENCE_TOKENS for sentence in sentences]
-    words = [list(sentence.words) for sentence in itertools.compress(sentences, fits)]
-    parsed = map(annotated_sentence, parser.parse_many(words, threads=threads))
+    """Parse the gold sentences' words, and nothing else of them, and score the result."""
+    originals = [sentence for sentence in best(gold) if not sentence.failed]
+    converted, notes = gold_for_ccg(originals)
+    fits = [0 < len(sentence.words) <= MAX_SENTENCE_TOKENS for sentence in originals]
+    words = [list(sentence.words) for sentence in itertools.compress(originals, fits)]
+    parsed = parser.parse_many(words, threads=threads)
+    analyses = [next(parsed) if fit else None for fit in fits]
     pairs = [
-        Pair(sentence, next(parsed) if fit else None)
-        for sentence, fit in zip(sentences, fits, strict=True)
+        Pair(sentence, annotated_sentence(analysis) if analysis else None)
+        for sentence, analysis in zip(converted, analyses, strict=True)
+        if not sentence.failed
     ]
-    return _scores(pairs, notes, parser.dictionary)
+    trees = []
+    if any(sentence.is_dependency_tree for sentence in originals):
+        trees = ud_pairs(originals, (ud_tree(each) if each else None for each in analyses))
+    return _scores(Pairing(pairs, trees, notes), parser.dictionary)
 
 
 def compare(first: Scores, second: Scores, seed: int = 0) -> dict[str, Comparison]:
@@ -330,10 +361,10 @@ def _bootstrap(systems: NDArray[np.float64], rng: np.random.Generator) -> tuple[
     return float(low), float(high)
 
 
-def _scores(pairs: list[Pair], notes: list[str], dictionary: Dictionary | None) -> Scores:
-    if not pairs:
+def _scores(pairing: Pairing, dictionary: Dictionary | None) -> Scores:
+    if not pairing.pairs:
         raise InputError("there are no gold sentences to score")
-    scores = Scores(pairs, dictionary, notes)
+    scores = Scores(pairing.pairs, dictionary, pairing.notes, pairing.ud_pairs)
     if all(getattr(scores, name) is None for name in ACCURACIES):
         raise InputError("nothing to score: both sides must have heads, or both supertags")
     return scores
@@ -351,6 +382,18 @@ def _overlap(gold: Sentence, found: Sentence | None) -> list[tuple[int, int, int
     unlabelled = [{(each[0], each[3]) for each in side} for side in labelled]
     sides: list[list[Any]] = [labelled, unlabelled]
     return [(len(ours & theirs), len(ours), len(theirs)) for ours, theirs in sides]
+
+
+def _ud_matches(gold: Sentence, found: UDTree | None) -> tuple[int, int, int, int]:
+    """The right heads, heads with relations, and UPOS tags; then the number of words."""
+    if found is None or gold.heads is None:
+        return 0, 0, 0, len(gold.words)
+    heads = list(map(operator.eq, gold.heads, found.heads))
+    relations = itertools.compress(
+        zip(gold.column("relation"), found.relations, strict=True), heads
+    )
+    labelled = sum(one.partition(":")[0] == other.partition(":")[0] for one, other in relations)
+    return sum(heads), labelled, sum(map(operator.eq, gold.column("upos"), found.upos)), len(heads)
 
 
 def _root(sentence: Sentence | None) -> Category | None:

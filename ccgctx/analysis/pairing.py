@@ -7,16 +7,30 @@ from typing import NamedTuple
 
 from ccgctx._util.errors import InputError
 from ccgctx.grammar.dictionary import word_key
-from ccgctx.text.analysis import Annotated, annotated_sentence
+from ccgctx.text.analysis import Analysis, Annotated, annotated_sentence
 from ccgctx.text.inputs import refuse_text
 from ccgctx.text.sentence import Sentence
-from ccgctx.ud import convert
+from ccgctx.text.ud_tree import UDTree
+from ccgctx.ud import convert, ud_tree
 
 
 class Pair(NamedTuple):
     gold: Sentence
     predicted: Sentence | None
     """`None` if the parser refused the sentence or failed on it: its tokens all count as wrong."""
+
+
+class UDPair(NamedTuple):
+    gold: Sentence
+    predicted: UDTree | None
+    """`None` as in `Pair`."""
+
+
+class Pairing(NamedTuple):
+    pairs: list[Pair]
+    ud_pairs: list[UDPair]
+    """Empty unless the gold sentences are UD trees, and the predicted ones give such trees."""
+    notes: list[str]
 
 
 def best(sentences: Iterable[Annotated]) -> list[Sentence]:
@@ -28,15 +42,16 @@ def best(sentences: Iterable[Annotated]) -> list[Sentence]:
 def gold_for_ccg(gold: list[Sentence]) -> tuple[list[Sentence], list[str]]:
     """The gold sentences with CCG's heads, and what a reader of the scores must know of that."""
     if any(sentence.is_dependency_tree for sentence in gold):
-        return _converted(gold, "gold", "are not scored")
+        return _converted(gold, "gold", "count only in UAS, LAS and UPOS")
     if any(sentence.heads and not sentence.supertags for sentence in gold):
         return gold, ["The gold heads have no relations to convert them by, and are used as given."]
     return gold, []
 
 
-def pair_up(gold: list[Sentence], predicted: list[Sentence]) -> tuple[list[Pair], list[str]]:
+def pair_up(gold: list[Sentence], predicted: list[Sentence]) -> Pairing:
     """Dependency trees are converted if the other side has CCG's heads. The notes say so."""
     notes: list[str] = []
+    originals = gold
     if any(map(_is_ccg, predicted)):
         gold, notes = gold_for_ccg(gold)
     elif any(map(_is_ccg, gold)) and any(each.is_dependency_tree for each in predicted):
@@ -45,6 +60,7 @@ def pair_up(gold: list[Sentence], predicted: list[Sentence]) -> tuple[list[Pair]
         predicted = _with_blank_lines(predicted, len(gold))
     usable = [sentence for sentence in gold if not sentence.failed]
     if len(predicted) == len(usable):  # the parser was given only these
+        originals = [tree for tree, each in zip(originals, gold, strict=True) if not each.failed]
         gold = usable
     pairs = []
     for number, (wanted, found) in enumerate(itertools.zip_longest(gold, predicted), 1):
@@ -53,7 +69,23 @@ def pair_up(gold: list[Sentence], predicted: list[Sentence]) -> tuple[list[Pair]
             pairs.append(Pair(wanted, None if found.failed else found))
     if failures := sum(pair.predicted is None for pair in pairs):
         notes.append(f"Sentences without a predicted parse, all counted as wrong: {failures:,}.")
-    return pairs, notes
+    if any(tree.is_dependency_tree for tree in originals) and all(
+        found.failed or found.derivation or (found.heads and not _is_ccg(found))
+        for found in predicted
+    ):
+        return Pairing(pairs, ud_pairs(originals, map(_as_ud, predicted)), notes)
+    return Pairing(pairs, [], notes)
+
+
+def ud_pairs(gold: Iterable[Sentence], predicted: Iterable[UDTree | None]) -> list[UDPair]:
+    return [UDPair(*pair) for pair in zip(gold, predicted, strict=True) if pair[0].heads]
+
+
+def _as_ud(sentence: Sentence) -> UDTree | None:
+    if sentence.derivation:
+        return ud_tree(Analysis.of(sentence))
+    columns = sentence.column("relation"), sentence.column("upos")
+    return UDTree(sentence.heads, *columns) if sentence.heads else None
 
 
 def _with_blank_lines(predicted: list[Sentence], wanted: int) -> list[Sentence]:

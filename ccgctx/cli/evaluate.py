@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from ccgctx.analysis.evaluation import TOKEN_ACCURACIES, compare
+from ccgctx.analysis.evaluation import TOKEN_ACCURACIES, UD_SCORES, compare
 from ccgctx.analysis.evaluation import evaluate as evaluate_parser
 from ccgctx.analysis.evaluation import score as score_output
 from ccgctx.cli.common import device_option, encoding_option, threads_option
@@ -13,6 +13,9 @@ from ccgctx.formats import read_dictionary
 from ccgctx.treebank import TREEBANK_FORMATS, read_sentences
 
 _LABELS = {
+    "uas": "UAS",
+    "las": "LAS",
+    "upos_accuracy": "UPOS accuracy",
     "dependency_accuracy": "Dependency accuracy",
     "dependency_accuracy_no_punctuation": "  without punctuation",
     "supertag_accuracy": "Supertag accuracy",
@@ -105,6 +108,8 @@ def format_figures(figures: dict[str, Any]) -> str:
     lines = [f"{figures['sentences']:,} sentences, {figures['tokens']:,} tokens"]
     lines += figures.get("notes", ())
     for name, label in _LABELS.items():
+        if name in UD_SCORES and figures[name] is None:
+            continue
         interval = figures.get("intervals", {}).get(name)
         spread = "   95% interval {:.2f} to {:.2f}".format(*interval) if interval else ""
         lines.append(f"{label:<22}{_percent(figures[name]):>8}{spread}")

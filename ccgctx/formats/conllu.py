@@ -15,8 +15,11 @@ from ccgctx.formats.header import escape_name, remarks
 from ccgctx.grammar.category import CONJ, Category, parse_category
 from ccgctx.grammar.dictionary import JOINER, word_key
 from ccgctx.text.analysis import Analysis
+from ccgctx.text.fusion import fused_tokens
 from ccgctx.text.sentence import BLANK, Sentence
 from ccgctx.text.surface import surface_forms
+from ccgctx.text.ud_tree import UPOS
+from ccgctx.ud import ud_tree
 
 # Our names for the ten columns.
 _COLUMNS = {
@@ -33,6 +36,7 @@ _COLUMNS = {
 }
 _STANDARD = tuple(_COLUMNS.values())
 _OTHER_ROW = re.compile(r"\d+[-.]\d+")  # a multiword token or an empty node
+_MULTIWORD = re.compile(r"\d+-")
 _COMMENT = re.compile(r"#\s*([^\s=]*)\s*=?\s*(.*)")
 _UNSAFE_IN_NAME = re.compile(r"[\s\x00-\x1f]|%(?=[0-9A-Fa-f]{2})")
 _OUR_COMMENTS = ("rank", "score", "fallback", "derivation")
@@ -130,6 +134,8 @@ def _fields(table: dict[str, Sequence[str]], comments: list[str]) -> dict[str, A
         fields |= {"heads": None, "comments": [], "failed": failed}
         fields |= {"words": []} if failed else {"words": words, "derivation": derivation}
         table = {name: table[name] for name in ("lemma", "pos") if name in table and not failed}
+    elif (rank := said.get("rank", "")).isdecimal() and fields["id"].endswith(f"-{rank}"):
+        fields |= {"rank": int(rank[:9]), "id": fields["id"].removesuffix(f"-{rank}")}
     fields["columns"] = {name: list(cells) for name, cells in table.items() if {*cells} != {BLANK}}
     return fields
 
@@ -192,7 +198,7 @@ def format_conllu(analysis: Analysis) -> str:
     """The heads and relations are the derivation's; the other columns are the input's."""
     sentence = analysis.sentence
     words, supertags, heads = analysis.derivation.columns()
-    forms, glued = surface_forms(sentence)
+    forms, glued, fused = _surface(sentence)
     misc = _input_misc(sentence, glued)
     rows = []
     columns = map(sentence.column, ("lemma", "upos", "pos", "features", "deps"))
@@ -209,9 +215,49 @@ def format_conllu(analysis: Analysis) -> str:
             f"\t{pos if 'pos' in sentence.columns else tag.text}\t{features}"
             f"\t{head}\t{'dep' if head else 'root'}\t{deps}\t{notes}"
         )
-    for words_before, row in reversed(sentence.other_rows):
+    derivation = {"derivation": format_skeleton(analysis.derivation)}
+    return _sentence(analysis, rows, [*sentence.other_rows, *fused], derivation)
+
+
+def format_ud(analysis: Analysis) -> str:
+    """UD's heads, relations and UPOS; the other columns are the input's.
+
+    Enhanced dependencies and their empty nodes would contradict the new heads, and are dropped.
+    """
+    sentence, tree = analysis.sentence, ud_tree(analysis)
+    forms, glued, fused = _surface(sentence)
+    # A treebank's tags are among what is being predicted; those of unparsed text are the user's.
+    given = sentence.column("upos") if sentence.heads is None else [BLANK] * len(forms)
+    upos = [own if own in UPOS else tag for own, tag in zip(given, tree.upos, strict=True)]
+    lemmas, pos, features = map(sentence.column, ("lemma", "pos", "features"))
+    columns = forms, lemmas, upos, pos, features, tree.heads, tree.relations
+    rows = [
+        "%d\t%s\t%s\t%s\t%s\t%s\t%d\t%s\t_\t%s" % cells  # noqa: UP031 (twice as fast)
+        for cells in zip(itertools.count(1), *columns, _input_misc(sentence, glued))
+    ]
+    tokens = [(before, row) for before, row in sentence.other_rows if _MULTIWORD.match(row)]
+    return _sentence(analysis, rows, tokens + fused, {})
+
+
+def _surface(sentence: Sentence) -> tuple[list[str], list[int], list[tuple[int, str]]]:
+    """As `surface_forms`, with a line for each token that the tokenizer split into words."""
+    forms, glued = surface_forms(sentence)
+    rows = []
+    for start, end, token in fused_tokens(sentence.words):
+        misc = BLANK
+        if end - 1 in glued:
+            misc = _NO_SPACE
+            glued.remove(end - 1)
+        rows.append((start, "\t".join([f"{start + 1}-{end}", token, *[BLANK] * 7, misc])))
+    return forms, glued, rows
+
+
+def _sentence(
+    analysis: Analysis, rows: list[str], others: Sequence[tuple[int, str]], ours: dict[str, str]
+) -> str:
+    for words_before, row in reversed(others):
         rows.insert(words_before, row)
-    lines = [*_comments(analysis, rows), *rows]
+    lines = [*_comments(analysis, rows, ours), *rows]
     return unicodedata.normalize("NFC", "\n".join(lines)) + "\n\n"
 
 
@@ -247,7 +293,7 @@ def _text(rows: Sequence[str]) -> str:
     return "".join(parts).rstrip()
 
 
-def _comments(analysis: Analysis, rows: Sequence[str]) -> list[str]:
+def _comments(analysis: Analysis, rows: Sequence[str], added: dict[str, str]) -> list[str]:
     sentence = analysis.sentence
     name = escape_name(analysis.id, _UNSAFE_IN_NAME)
     if not unicodedata.is_normalized("NFC", name):  # composing it could make two names one
@@ -261,7 +307,7 @@ def _comments(analysis: Analysis, rows: Sequence[str]) -> list[str]:
         ours["score"] = f"{analysis.score:.4f}"
     if analysis.fallback:
         ours["fallback"] = analysis.fallback
-    ours["derivation"] = format_skeleton(analysis.derivation)
+    ours |= added
     lines = []
     for line in sentence.comments if analysis.rank == 1 else ():
         key = _key_and_value(line)[0]

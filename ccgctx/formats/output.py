@@ -41,6 +41,7 @@ _WRITERS = {
     "text": _Writer(_each(text.format_text)),
     "auto": _Writer(_each(auto.format_auto)),
     "conllu": _Writer(_each(conllu.format_conllu)),
+    "ud": _Writer(_each(conllu.format_ud)),
     "jsonl": _Writer(_each(jsonl.format_jsonl)),
     "supertags": _Writer(_each(supertags.format_supertags)),
     "prolog": _Writer(boxer.format_prolog, boxer.OPENING),

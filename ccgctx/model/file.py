@@ -52,6 +52,7 @@ def save_model(model: Model, path: StrPath) -> None:
             [word, category.text, meaning_to_json(meaning)]
             for (word, category), meaning in model.vocabulary.meanings.items()
         ],
+        "complete": list(model.vocabulary.complete),
         "word_model": model.words.constants,
         "factors": {name: factor.constants for name, factor in factors.items()},
         "encoder": model.pretrained and vars(model.pretrained.record),
@@ -94,7 +95,8 @@ def _checked_model(header: dict[str, Any], arrays: Arrays, device: str) -> Model
         (word, parse_category(text)): meaning_from_json(fields, parse_category(text))
         for word, text, fields in header.get("meanings", ())
     }
-    vocabulary = Vocabulary(words, arrays["frequency"], listed, tags, meanings)
+    complete = header.get("complete", ())
+    vocabulary = Vocabulary(words, arrays["frequency"], listed, tags, meanings, complete)
     vocabulary.check()
     pretrained, width = None, 0
     if header["encoder"] is not None:

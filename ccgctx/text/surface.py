@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 from ccgctx.grammar.dictionary import JOINER
+from ccgctx.text.fusion import written
 from ccgctx.text.sentence import Sentence
 
 # Between digits it marks a range, and beside a slash it belongs to an address.
@@ -33,7 +34,10 @@ def _align(sentence: Sentence) -> tuple[list[str], list[int]] | None:
     forms: list[str] = []
     glued = []
     end = 0
-    for word in sentence.words:
+    for given in sentence.words:
+        if not (word := written(given)):
+            forms.append(given)
+            continue
         gap = _GAP.match(text, end)
         start = gap.end() if gap else end
         if forms and start == end:
@@ -44,7 +48,7 @@ def _align(sentence: Sentence) -> tuple[list[str], list[int]] | None:
             end = match.end()
         else:
             return None
-        forms.append(text[start:end])
+        forms.append(text[start:end] if word is given else given)
     return forms, glued
 
 

@@ -5,10 +5,13 @@ The dictionary decides wherever it can. NLTK decides the rest, and is imported o
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any
 
 from ccgctx.grammar.dictionary import JOINER, STRAIGHT_QUOTES, Dictionary, loose_key, word_key
+from ccgctx.text.fusion import Fusions
 
 # Han, kana, Thai, Lao, Myanmar and Khmer: scripts written without spaces between words.
 _UNSPACED = (
@@ -35,10 +38,16 @@ _LONG_WORD = 3
 
 
 class Tokenizer:
-    """Call it on a sentence for its tokens. No character is rewritten, quotes included."""
+    """Call it on a sentence for its tokens. No character is rewritten, quotes included.
 
-    def __init__(self, dictionary: Dictionary | None = None) -> None:
-        self._dictionary = Dictionary.of(dictionary or {})
+    With a treebank's `fusions`, a token such as *della* gives way to its words.
+    """
+
+    def __init__(
+        self, dictionary: Dictionary | None = None, fusions: Fusions | None = None
+    ) -> None:
+        self._dictionary, self._fusions = Dictionary.of(dictionary or {}), fusions
+        self._unfuse = lru_cache(maxsize=65_536)(self._words_of)
         names = [loose_key(word).split(JOINER) for word in self._dictionary if JOINER in word]
         names = [name for name in names if all(name)]
         self._name_parts = {part for name in names for part in name}
@@ -49,7 +58,7 @@ class Tokenizer:
         self._split_chunk = lru_cache(maxsize=65_536)(self._split)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Tokenizer, (self._dictionary,)
+        return Tokenizer, (self._dictionary, self._fusions)
 
     def __call__(self, sentence: str) -> list[str]:
         if len(sentence) > _MAX_SENTENCE_CHARACTERS:
@@ -65,7 +74,13 @@ class Tokenizer:
                 tokens += self._segment(chunk)
             else:
                 tokens += self._split_chunk(chunk, index == last)
-        return self._join_names(tokens) if self._name_prefixes else tokens
+        if self._name_prefixes:
+            tokens = self._join_names(tokens)
+        return [*chain.from_iterable(map(self._unfuse, tokens))] if self._fusions else tokens
+
+    def _words_of(self, token: str) -> Sequence[str]:
+        assert self._fusions is not None
+        return self._fusions.split(token, is_known=self._dictionary.find(token) is not None)
 
     def _is_divided(self, sentence: str, chunks: list[str]) -> bool:
         """Whether someone has put spaces between the words of a script that goes without."""
@@ -81,6 +96,8 @@ class Tokenizer:
         return joints < len(chunks)
 
     def _knows(self, text: str) -> bool:
+        if self._fusions and loose_key(word_key(text)) in self._fusions.tokens:
+            return True
         return self._dictionary.find(text) is not None or loose_key(text) in self._name_parts
 
     def _split(self, chunk: str, is_last: bool) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ import unicodedata
 from ccgctx.grammar.category import BACKWARD, CONJ, FORWARD, NP, Atom, Category, Functor, S
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.rules import RuleSet
+from ccgctx.ud.from_ccg.shapes import CORE, FIXED, PREDICATE, modified
 from ccgctx.ud.function_words import ARGUMENTS, is_clause, is_nominal
 from ccgctx.ud.tree import UnconvertibleError, Word
 
@@ -56,6 +57,7 @@ def _arguments(word: Word) -> dict[Word, Category]:
     arguments = {other: category for other, category in arguments.items() if category is not VP}
     if word.complement is not None:
         arguments[word.complement] = _own_category(word.complement)
+        arguments |= dict.fromkeys(word.having("fixed"), FIXED)
     return arguments
 
 
@@ -105,7 +107,8 @@ def _phrase(word: Word, goal: Category, rules: RuleSet) -> Derivation:
             wanted, category = _modified(category), CONJ
         elif dependent in arguments:
             wanted = arguments[dependent]
-            category, waiting = Functor(category, slash, wanted), slash == FORWARD
+            sought = _sought(dependent, wanted, word, category)
+            category, waiting = Functor(category, slash, sought), slash == FORWARD
         elif dependent.is_punctuation:
             wanted = _punctuation(dependent)
         elif dependent is subject and category is S:
@@ -118,6 +121,15 @@ def _phrase(word: Word, goal: Category, rules: RuleSet) -> Derivation:
         follows = dependent.position > word.position
         phrase = Derivation(parent, (phrase, other) if follows else (other, phrase))
     return Derivation(goal, (phrase,)) if changes_type else phrase
+
+
+def _sought(argument: Word, own: Category, head: Word, result: Category) -> Category:
+    """A feature keeps apart what UD treats differently and CCG would give one shape."""
+    if argument.is_predicate and own is NP:
+        return PREDICATE
+    if head.complement is None and isinstance(own, Atom) and modified(result):
+        return Atom(own.name, CORE)
+    return own
 
 
 def _modifier(word: Word, head: Category, side: str, waiting: bool) -> Category:

@@ -5,7 +5,7 @@ thing that its phrase modifies, and the function word would say nothing.
 """
 
 import unicodedata
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 
 from ccgctx.ud.tree import Word
 
@@ -51,7 +51,7 @@ def _promote_copula(predicate: Word) -> None:
     movers += [word for word in far if word.relation in (*_CLAUSAL, "mark") or _is_new_clause(word)]
     _take_over(copula, predicate, movers)
     copula.upos = "AUX"
-    predicate.relation = "obl" if predicate.having("case") else "obj"
+    predicate.relation, predicate.is_predicate = "obj", True
 
 
 def _is_new_clause(word: Word) -> bool:
@@ -100,7 +100,7 @@ def _introduce(function_word: Word, word: Word, movers: list[Word]) -> None:
     precedes = function_word.position < word.position
     inner = function_word.right() if precedes else function_word.left()
     _take_over(function_word, word, movers)
-    for dependent in inner:
+    for dependent in dropwhile(lambda other: other.relation == "fixed", inner):
         dependent.attach(word)
     function_word.complement = word
 

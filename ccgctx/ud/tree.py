@@ -26,6 +26,8 @@ class Word:
     complement: Word | None = field(default=None, repr=False)
     """For a marker or coordinator that was made a head: the word that it took over from."""
     is_coordinator: bool = False
+    is_predicate: bool = False
+    """Whether a copula took over from it."""
 
     def attach(self, head: Word | None) -> None:
         if self.head is not None:

@@ -229,9 +229,10 @@ def test_dependency_trees_are_converted_before_they_are_scored(save, model):
     for command in (("evaluate", model, gold), ("score", gold, parsed), ("score", gold, converted)):
         figures = json.loads(run(*command, "--json").stdout)
         (note,) = figures.pop("notes")
-        assert figures == wanted
+        assert figures["uas"] >= figures["las"] > 0
+        assert figures | dict.fromkeys(("uas", "las", "upos_accuracy")) == wanted
         assert "converted to CCG" in note
-        assert "1 of 3, are not scored" in note
+        assert "1 of 3, count only in UAS" in note
         assert note in run(*command).stdout
     both = json.loads(run("score", gold, gold, "--json").stdout)
     assert (both["sentences"], both["supertag_accuracy"], "notes" in both) == (3, None, False)

@@ -1,0 +1,17 @@
+"""A sentence's analysis in the terms of Universal Dependencies."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+UPOS = frozenset(
+    "ADJ ADP ADV AUX CCONJ DET INTJ NOUN NUM PART PRON PROPN PUNCT SCONJ SYM VERB X".split()  # noqa: SIM905
+)
+
+
+class UDTree(NamedTuple):
+    """Three columns of CoNLL-U, each with a value for every word."""
+
+    heads: Sequence[int]
+    """Counting words from 1; the root has 0."""
+    relations: Sequence[str]
+    upos: Sequence[str]

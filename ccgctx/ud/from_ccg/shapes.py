@@ -1,0 +1,50 @@
+"""What a category's shape says, whichever scheme it follows."""
+
+from functools import lru_cache
+
+from ccgctx.grammar.category import Atom, Category, Functor
+
+PREDICATE = Atom("NP", "pred")
+"""What a copula seeks."""
+CORE = "core"
+"""Marks what a verb seeks if its clause is a modifier, or the verb would look like a marker."""
+FIXED = Atom("FIX")
+"""A later word of a fixed expression, such as the second of "because of"."""
+NOMINAL_ATOMS = ("N", "NP")
+
+
+@lru_cache(maxsize=16_384)
+def target(category: Category) -> Atom:
+    """What it gives once it has every argument."""
+    return next(category.atoms())
+
+
+@lru_cache(maxsize=16_384)
+def modified(category: Category) -> Category | None:
+    """What it modifies once it has its complements, if it modifies anything."""
+    for result in category.results():
+        if isinstance(result, Functor) and result.is_modifier:
+            return result.argument
+    return None
+
+
+def is_nominal(category: Category) -> bool:
+    return target(category).name in NOMINAL_ATOMS and modified(category) is None
+
+
+def is_clausal(category: Category) -> bool:
+    return target(category).name in ("S", "VP") and modified(category) is None
+
+
+def is_adjectival(category: Category) -> bool:
+    atom = target(category)
+    return (atom.feature == "adj" or atom.name in ("AP", "ADJ", "ADJP")) and not modified(category)
+
+
+def is_prepositional(category: Category) -> bool:
+    return target(category).name == "PP" and modified(category) is None
+
+
+def lacks_object(category: Category) -> bool:
+    """Whether it is a clause that still seeks a noun phrase to its right."""
+    return isinstance(category, Functor) and category.slash == "/" and is_clausal(category)

@@ -1,0 +1,93 @@
+"""A word's UPOS tag, from its label, its category and its spelling."""
+
+import unicodedata
+from functools import lru_cache
+
+from ccgctx.grammar.category import CONJ, Category, Functor
+from ccgctx.grammar.dictionary import word_key
+from ccgctx.ud.from_ccg.arcs import Token
+from ccgctx.ud.from_ccg.shapes import (
+    CORE,
+    FIXED,
+    is_adjectival,
+    is_clausal,
+    is_nominal,
+    is_prepositional,
+    modified,
+    target,
+)
+
+_BRIEF = 3
+"""Where categories do not tell them from content words, function words are this short at most."""
+
+
+def choose_tag(token: Token) -> str:
+    if token.given:
+        return token.given
+    if tag := _by_spelling(token.form):
+        return tag
+    tag = _by_category(token.supertag)
+    if tag in ("ADJ", "ADV") and token.has("det", "case"):
+        tag = "NOUN"
+    is_brief = len(token.form) <= _BRIEF and token.form[-1].islower() and not token.dependents
+    if tag in ("NOUN", "ADJ") and token.form[0].isupper() and _may_be_name(token):
+        return "PROPN"
+    if token.supertag.text == "NP/NP" and is_brief:
+        return "DET"
+    if token.supertag.bare.text == "NP" and (is_brief or len(token.form) == token.form.isupper()):
+        return "PRON"
+    return tag
+
+
+def _may_be_name(token: Token) -> bool:
+    """The first word has a capital anyway, so it must be a noun without a determiner."""
+    if token.position > 1:
+        return len(token.form) > 1
+    head = token.head
+    is_first_name = head is not None and head.position == 2 and head.form[0].isupper()
+    return len(token.form) > _BRIEF and (is_first_name or token.supertag.text == "NP")
+
+
+@lru_cache(maxsize=65_536)
+def _by_spelling(form: str) -> str:
+    form = word_key(form)
+    if any(map(str.isalpha, form)):
+        return ""
+    if any(map(str.isnumeric, form)):
+        return "NUM"
+    is_symbol = form[0] in "%‰§#@&" or unicodedata.category(form[0]) in ("Sc", "Sm", "So")
+    return "SYM" if is_symbol else "PUNCT"
+
+
+@lru_cache(maxsize=16_384)
+def _by_category(category: Category) -> str:
+    if category is CONJ:
+        return "CCONJ"
+    if any(atom.feature == CORE for atom in category.atoms()):
+        return "VERB"
+    if is_adjectival(category):
+        return "ADJ"
+    if is_nominal(category):
+        return "NOUN"
+    if is_clausal(category):
+        is_marker = category.is_type_raised and isinstance(category, Functor)
+        return ("AUX" if _seeks_verb_form(category) else "PART") if is_marker else "VERB"
+    if is_prepositional(category):
+        return "ADP"
+    modifies = modified(category)
+    if modifies is None:
+        return "ADP" if target(category).name in ("PR", FIXED.name) else "X"
+    if is_nominal(modifies):
+        return "ADJ"
+    if _seeks_verb_form(category):
+        return "SCONJ" if target(category).feature == "em" else "AUX"
+    return "ADV"
+
+
+def _seeks_verb_form(category: Category) -> bool:
+    r"""As `(S\NP)/(S[pt]\NP)` does; an adverb leaves the form as it finds it."""
+    return (
+        isinstance(category, Functor)
+        and is_clausal(category.argument)
+        and target(category.argument).feature != target(category).feature
+    )
