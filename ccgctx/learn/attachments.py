@@ -29,6 +29,13 @@ DISTANCE_BOUNDS = (1, 2, 3, 4, 5, 6, 8, 11, 15, 21, 30)
 """The least distance of each class."""
 
 
+def distance_classes() -> NDArray[np.int32]:
+    """For each offset of a head from its dependent, as far as the last bound on either side."""
+    reach = np.arange(-DISTANCE_BOUNDS[-1], DISTANCE_BOUNDS[-1] + 1)
+    classes = np.sign(reach) * np.searchsorted(DISTANCE_BOUNDS, abs(reach), side="right")
+    return np.asarray(classes - classes.min(), dtype=np.int32)
+
+
 class AttachmentLearner:
     """Its state is named arrays, at first none."""
 
@@ -36,9 +43,7 @@ class AttachmentLearner:
         self._data, vocabulary = data, data.vocabulary
         constants = CONSTANTS._replace(window=WINDOW)
         self._profiler = Profiler(brief_spellings(vocabulary), len(vocabulary.tags), constants)
-        reach = np.arange(-DISTANCE_BOUNDS[-1], DISTANCE_BOUNDS[-1] + 1)
-        classes = np.sign(reach) * np.searchsorted(DISTANCE_BOUNDS, abs(reach), side="right")
-        self._distance_class = (classes - classes.min()).astype(np.int32)
+        self._distance_class = distance_classes()
 
     def learn(
         self, trees: Sequence[Trees], batch_of: Callable[[int], Batch], rng: np.random.Generator

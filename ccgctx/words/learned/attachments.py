@@ -14,6 +14,7 @@ from ccgctx._util.sparse import Rows, offsets
 from ccgctx.chart.batch import Batch
 from ccgctx.chart.trees import Trees
 from ccgctx.grammar.tables import Tables
+from ccgctx.text.vocabulary import Text
 from ccgctx.words.learned import _attachments
 from ccgctx.words.learned.constants import Constants
 from ccgctx.words.learned.network import Inputs, Network, windows
@@ -60,20 +61,8 @@ class AttachmentFactor:
         )
 
     def log_probabilities(self, batch: Batch) -> NDArray[np.float32]:
-        """For each token in turn, of each word of its sentence as its head; itself if the root."""
-        lengths = np.repeat(batch.text.lengths, batch.text.lengths)
-        start = offsets(lengths)
-        scores = np.zeros(start[-1], dtype=np.float32)
-        for outputs in self.network.all_scores(
-            token_inputs([batch], self.profiler, self.tag_frequency)
-        ):
-            _attachments.add_arc_scores(
-                outputs, batch.text.token_start, self.distance_class, scores
-            )
-        scores /= len(self.network.first)
-        scores -= np.repeat(np.maximum.reduceat(scores, start[:-1]), lengths)
-        scores -= np.repeat(np.log(np.add.reduceat(np.exp(scores), start[:-1])), lengths)
-        return scores
+        inputs = token_inputs([batch], self.profiler, self.tag_frequency)
+        return arc_log_probabilities(self.network, inputs, batch.text, self.distance_class)
 
     @property
     def constants(self) -> Mapping[str, Any]:
@@ -105,3 +94,18 @@ class AttachmentFactor:
 
 def output_count(distance_class: NDArray[np.int32]) -> int:
     return _attachments.FIRST_DISTANCE_OUTPUT + int(distance_class.max()) + 1
+
+
+def arc_log_probabilities(
+    network: Network, inputs: Inputs, text: Text, distance_class: NDArray[np.int32]
+) -> NDArray[np.float32]:
+    """For each token in turn, of each word of its sentence as its head; itself if the root."""
+    lengths = np.repeat(text.lengths, text.lengths)
+    start = offsets(lengths)
+    scores = np.zeros(start[-1], dtype=np.float32)
+    for outputs in network.all_scores(inputs):
+        _attachments.add_arc_scores(outputs, text.token_start, distance_class, scores)
+    scores /= len(network.first)
+    scores -= np.repeat(np.maximum.reduceat(scores, start[:-1]), lengths)
+    scores -= np.repeat(np.log(np.add.reduceat(np.exp(scores), start[:-1])), lengths)
+    return scores
