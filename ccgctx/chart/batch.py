@@ -35,11 +35,18 @@ class Batch:
     brackets: Brackets
     vectors: NDArray[np.int8]
     """Shape (tokens, width): from a pretrained encoder; the width is 0 without one."""
+    corrected: NDArray[np.bool_] | None = None
+    """The tokens whose supertags the user chose, which no later stage may change."""
     worked_out: dict[object, Any] = field(default_factory=dict, init=False)
     """What each tree factor keeps about these sentences from one call to the next."""
 
     def __len__(self) -> int:
         return len(self.text.token_start) - 1
+
+    @property
+    def is_corrected(self) -> NDArray[np.bool_]:
+        tokens = len(self.text.token_word)
+        return np.zeros(tokens, dtype=np.bool_) if self.corrected is None else self.corrected
 
     def take(self, sentences: Integers) -> Batch:
         _, tokens = locate(self.text.token_start, sentences)
@@ -49,4 +56,5 @@ class Batch:
             WordWeights(self.words.rows, self.words.token_row[tokens]),
             Brackets(bracket_start, self.brackets.spans[spans]),
             self.vectors[tokens],
+            self.is_corrected[tokens],
         )

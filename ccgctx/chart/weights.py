@@ -21,6 +21,14 @@ class WordWeights(NamedTuple):
     def of_tokens(cls, rows: Rows) -> WordWeights:
         return cls(rows, np.arange(len(rows), dtype=np.int32))
 
+    def replaced(self, tokens: NDArray[np.intp], rows: Rows) -> WordWeights:
+        """With one of `rows` for each of these tokens."""
+        if not len(tokens):
+            return self
+        token_row = self.token_row.copy()
+        token_row[tokens] = len(self.rows) + np.arange(len(tokens))
+        return WordWeights(Rows.stack([self.rows, rows]), token_row)
+
     def by_token(self) -> Rows:
         return self.rows.take(self.token_row)
 

@@ -13,6 +13,7 @@ from ccgctx.chart.batch import Batch, Brackets
 from ccgctx.chart.trees import Trees, decode
 from ccgctx.chart.weights import Weights
 from ccgctx.decode.backoff import Backoff
+from ccgctx.decode.corrections import corrected, report_unmet
 from ccgctx.decode.nbest import KBest
 from ccgctx.decode.scores import log_weights
 from ccgctx.decode.stages import stages, unifying, with_roots
@@ -55,6 +56,8 @@ class Decoder:
             if count > 1 and best.fallback in (None, "incomplete"):
                 alone = batch.take(np.array([place]))
                 ranked[order[place]] += self._runners_up(best, alone, count - 1)
+        for best, *_ in ranked:
+            report_unmet(best)
         return ranked
 
     def batch(self, sentences: Sequence[Sentence]) -> Batch:
@@ -64,7 +67,8 @@ class Decoder:
         vectors = np.empty((len(text.token_word), 0), dtype=np.int8)
         if self.model.pretrained:
             vectors = self.model.pretrained.vectors([sentence.words for sentence in sentences])
-        return Batch(text, self.model.words.weigh(text, vectors), brackets, vectors)
+        batch = Batch(text, self.model.words.weigh(text, vectors), brackets, vectors)
+        return corrected(batch, sentences, self.model.vocabulary.tags)
 
     def samples(self, batch: Batch, count: int) -> tuple[Trees, Batch] | None:
         """Of a lone sentence, unpruned, from the stage that parses it; and that stage's batch."""

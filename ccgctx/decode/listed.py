@@ -30,7 +30,7 @@ def all_listed(text: Text, vocabulary: Vocabulary) -> NDArray[np.bool_]:
 
 
 def listed_only(batch: Batch, vocabulary: Vocabulary) -> Batch:
-    """Each listed word has all its entries and nothing else. Other words keep their guesses."""
+    """Each listed word has all its entries and nothing else. Other words keep their weights."""
     entry = vocabulary.entries(batch.text.words)[batch.text.token_word]
     own, listed = batch.words.by_token(), vocabulary.listed.take(entry)
     found = own.find(listed.row, listed.column)
@@ -38,5 +38,5 @@ def listed_only(batch: Batch, vocabulary: Vocabulary) -> Batch:
     least = np.minimum.reduceat(own.value, own.start[:-1])[listed.row]
     weights = listed.with_values(np.where(found < 0, least, own.value[found]))
     row = np.arange(len(entry), dtype=np.int32)
-    row[entry == UNKNOWN] += len(entry)
+    row[(entry == UNKNOWN) | batch.is_corrected] += len(entry)
     return replace(batch, words=WordWeights(Rows.stack([weights, own]), row))

@@ -20,7 +20,9 @@ def missing_supertags(decoder: Decoder, sentence: Sentence) -> dict[int, Categor
     tags, batch = decoder.model.vocabulary.tags, decoder.batch([sentence])
     own = batch.words.by_token().dense(len(tags))
     widened = np.where(own > 0, own, np.float32(1e-36))
-    allowed = (own > 0) | ~words_as_punctuation(sentence.words, tags)
+    allowed = (own > 0) | ~(
+        words_as_punctuation(sentence.words, tags) | batch.is_corrected[:, None]
+    )
     any_supertag = WordWeights.of_tokens(Rows.of_dense(widened, allowed))
     trees = decoder.unflagged_viterbi(replace(batch, words=any_supertag))
     if not trees.parsed[0]:

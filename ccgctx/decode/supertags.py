@@ -4,6 +4,7 @@ import numpy as np
 
 from ccgctx._util.sparse import Rows
 from ccgctx.chart.factors import node_log_weights
+from ccgctx.chart.weights import WordWeights
 from ccgctx.decode.decoder import Decoder
 from ccgctx.grammar.category import Category
 from ccgctx.text.sentence import Sentence
@@ -25,6 +26,12 @@ def supertag_probabilities(decoder: Decoder, sentence: Sentence) -> list[dict[Ca
         )
     else:
         shares = model.words.distributions(batch.text.words).take(batch.text.token_word)
+        given = np.flatnonzero(batch.is_corrected)
+        shares = (
+            WordWeights.of_tokens(shares)
+            .replaced(given, batch.words.by_token().take(given))
+            .by_token()
+        )
     shares = shares.normalised()
     probabilities: list[dict[Category, float]] = [{} for _ in sentence.words]
     entries = zip(shares.row.tolist(), shares.column.tolist(), shares.value.tolist(), strict=True)

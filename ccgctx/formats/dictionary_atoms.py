@@ -4,13 +4,11 @@ import difflib
 import re
 
 from ccgctx._util.errors import InputError, warn
-from ccgctx.grammar.category import Category, parse_category
+from ccgctx.grammar.category import Category
 
 USUAL_ATOM = re.compile(r"\b(S|NP?|PP|PR|conj|[LR]RB|[LR]QU|PUNCT)\b|^[.,:;]$", re.IGNORECASE)
 _CCGBANK_FEATURE = re.compile("adj|asup|[bq]?em|dcl|expl|for|frg|intj|inv|num|poss|pss|thr")
 _MAX_WARNINGS = 20
-COORDINATORS = frozenset(map(parse_category, (r"(var\var)/var", r"(X\X)/X")))
-"""How NLTK and the textbooks write `conj`."""
 
 Sightings = dict[tuple[Category, str], tuple[str, int]]
 """(category, the text that it stood in if that may be a note) -> the first such file and line."""

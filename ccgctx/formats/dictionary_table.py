@@ -10,11 +10,11 @@ from ccgctx._util.errors import InputError, warn
 from ccgctx._util.files import Lines
 from ccgctx._util.limits import MAX_DICTIONARY_ENTRIES
 from ccgctx.formats.cells import Row, choose_delimiter, close_up, split_at_spaces, split_rows
-from ccgctx.formats.dictionary_atoms import COORDINATORS, USUAL_ATOM, Sightings
+from ccgctx.formats.dictionary_atoms import USUAL_ATOM, Sightings
 from ccgctx.formats.dictionary_meanings import add_entry
 from ccgctx.formats.dictionary_output import unprotected
 from ccgctx.grammar.category import CONJ, Category, parse_category
-from ccgctx.grammar.dictionary import ONLY, Dictionary, word_key
+from ccgctx.grammar.dictionary import COORDINATORS, ONLY, Dictionary, word_key
 from ccgctx.grammar.meanings import NO_MEANING, Meaning
 from ccgctx.semantics.coindexation import Indices, read_indices
 

@@ -4,10 +4,10 @@ import re
 
 from ccgctx._util.errors import InputError, warn
 from ccgctx._util.files import Lines
-from ccgctx.formats.dictionary_atoms import COORDINATORS, Sightings
+from ccgctx.formats.dictionary_atoms import Sightings
 from ccgctx.formats.dictionary_meanings import add_entry
 from ccgctx.grammar.category import CONJ, Category, parse_category
-from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.grammar.dictionary import COORDINATORS, Dictionary
 from ccgctx.grammar.meanings import Meaning
 
 _ENTRY = re.compile(r"(\S+?)\s*(::|[-=]+>)([^#{]*)(?:\{(?:sem=)?([^{}]*)(\}?))?")

@@ -14,20 +14,24 @@ def parse_text(lines: Lines, split: Split, brackets: bool = False) -> Iterator[S
     """Each line that is not blank, as soon as it is read, and named by its number."""
     hinted = False
     for line in lines:
-        spans: list[tuple[int, int]] = []
         if brackets:
-            marked = Bracketed.parse(line, split)
-            words, spans, line = marked.tokens, marked.spans, without_brackets(line)
+            marked, line = Bracketed.parse(line, split), without_brackets(line)
         else:
-            words = split(line)
+            marked = Bracketed(split(line), [])
             if not hinted and CLOSING in line.partition(OPENING)[2]:
                 hinted = True
                 advice = "train and parse read them as brackets with --brackets"
                 warn(f"[[ and ]] are read as words; {advice}", lines.name, lines.number)
-        if words:
+        if marked.tokens:
             number = lines.number
             yield Sentence(
-                words, id=str(number), spans=spans, text=line, path=lines.name, line=number
+                marked.tokens,
+                id=str(number),
+                spans=marked.spans,
+                corrections=marked.corrections,
+                text=line,
+                path=lines.name,
+                line=number,
             )
 
 

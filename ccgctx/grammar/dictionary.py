@@ -21,6 +21,8 @@ JOINER = "~"
 """Stands for a space inside a word, as in the Parallel Meaning Bank's `New~York`."""
 ONLY = "only"
 """Among a word's categories, it says that the word takes no others."""
+COORDINATORS = frozenset(map(parse_category, (r"(var\var)/var", r"(X\X)/X")))
+"""How NLTK and the textbooks write `conj`."""
 STRAIGHT_QUOTES = str.maketrans("‘’ʼ“”„", "'''" + '"' * 3)
 
 _SPACES = re.compile(r"\s+")

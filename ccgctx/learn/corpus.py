@@ -9,17 +9,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ccgctx._util.errors import InputError, PoorFitWarning
+from ccgctx._util.errors import InputError, PoorFitWarning, warn
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx.chart.trees import Trees
+from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import Dictionary
+from ccgctx.grammar.meanings import NO_MEANING
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.grammar.tables import Tables
 from ccgctx.learn import shards
 from ccgctx.learn.category_prior import log_category_prior
 from ccgctx.settings import Settings
 from ccgctx.text.analysis import Analysis
+from ccgctx.text.bracketed import UNMET
 from ccgctx.text.inputs import RawSentence, as_sentences, refuse_text
 from ccgctx.text.sentence import Sentence
 from ccgctx.text.tokenize import Tokenizer
@@ -30,12 +33,13 @@ Sentences = Iterable[RawSentence] | Callable[[Tokenizer], Iterable[RawSentence]]
 """The sentences, or a function that reads them with the tokenizer that it is given."""
 
 _LITTLE = 0.2  # the share of tokens known, or of sentences parsed, that deserves a warning
+_MAX_WARNINGS = 20
 
 
 @dataclass(frozen=True)
 class Corpus:
     dictionary: Dictionary
-    """The user's, with the gold trees' words added."""
+    """The user's, with the gold trees' words and the corrected ones added."""
     raw: list[Sentence]
     """Shortest first, which lets the chart fill several sentences at once."""
     gold: list[Derivation]
@@ -49,7 +53,8 @@ class Corpus:
         trees: Iterable[Analysis | Derivation],
     ) -> Corpus:
         gold = gold_derivations(trees)
-        dictionary = _with_gold_words(dictionary, gold)
+        leaves = (leaf for tree in gold for leaf in tree.leaves())
+        dictionary = _with_uses(dictionary, ((leaf.word, leaf.category) for leaf in leaves))
         if not dictionary:
             raise InputError("the dictionary is empty, and there are no gold trees")
         tokenizer = Tokenizer(dictionary)
@@ -63,6 +68,8 @@ class Corpus:
                 "put one sentence on each line"
             )
         fitting.sort(key=lambda sentence: len(sentence.words))
+        corrected = ((each.words[at], tag) for each in fitting for at, tag in each.corrections)
+        dictionary = _with_uses(dictionary, corrected)
         return cls(dictionary, fitting, gold, len(raw) - len(fitting))
 
     @property
@@ -90,6 +97,9 @@ class Corpus:
         supertags = np.array(
             [UNKNOWN] * (len(text.token_word) - len(gold_tags)) + gold_tags, dtype=np.int32
         )
+        for start, sentence in zip(text.token_start.tolist(), self.raw, strict=False):
+            for place, category in sentence.corrections:
+                supertags[start + place] = tables.number[category]
         data = TrainingSet(
             settings, vocabulary, text, vectors, parts, len(raw), supertags, log_pcat, run
         )
@@ -105,7 +115,7 @@ class Corpus:
             f"the dictionary covers {known:.0%} of the text's tokens, and {parsed:,} of "
             f"{len(self.raw):,} sentences have a parse under the rules"
         )
-        if any(sentence.spans for sentence in self.raw):
+        if any(sentence.is_constrained for sentence in self.raw):
             message += " and their brackets"
         counts = Counter(
             {vocabulary.words[word]: vocabulary.frequency[word] for word in np.flatnonzero(missing)}
@@ -116,6 +126,20 @@ class Corpus:
         if not parsed and not self.gold:
             raise InputError(message)
         warnings.warn(message, PoorFitWarning, stacklevel=3)
+
+    def check_constraints(self, trees: Sequence[Trees]) -> None:
+        """Name the marked sentences that have none of these trees, which are each raw shard's."""
+        parsed = (has_tree for shard in trees for has_tree in shard.parsed.tolist())
+        unmet = [
+            sentence
+            for sentence, has_tree in zip(self.raw, parsed, strict=True)
+            if sentence.is_constrained and not has_tree
+        ]
+        unmet.sort(key=lambda sentence: (sentence.path or "", sentence.line or 0))
+        for sentence in unmet[:_MAX_WARNINGS]:
+            warn(f"{UNMET}, so the sentence is left out", sentence.path, sentence.line)
+        if more := unmet[_MAX_WARNINGS:]:
+            warn(f"the same holds for {len(more):,} more")
 
 
 def gold_derivations(trees: Iterable[Analysis | Derivation]) -> list[Derivation]:
@@ -133,10 +157,18 @@ def gold_derivations(trees: Iterable[Analysis | Derivation]) -> list[Derivation]
     return gold
 
 
-def _with_gold_words(dictionary: Dictionary, gold: Sequence[Derivation]) -> Dictionary:
-    if gold:
-        dictionary = Dictionary(dictionary)
-        for tree in gold:
-            for leaf in tree.leaves():
-                dictionary.add(leaf.word, leaf.category)
-    return dictionary
+def _with_uses(dictionary: Dictionary, uses: Iterable[tuple[str, Category]]) -> Dictionary:
+    """A word that had fallen back on another casing or a pattern keeps all that it had from it."""
+    if not (pairs := dict.fromkeys(uses)):
+        return dictionary
+    extended = Dictionary(dictionary)
+    for word, category in pairs:
+        word = dictionary.spelling(word)
+        if word not in extended and (entry := dictionary.match(word)):
+            for listed, count in dictionary[entry].items():
+                meaning = dictionary.meanings.get((entry, listed), NO_MEANING)
+                extended.add(word, listed, count, meaning)
+            if entry in dictionary.complete:
+                extended.close(word)
+        extended.add(word, category)
+    return extended

@@ -1,55 +1,109 @@
-"""Partial brackets in raw text: `[[ the old man ]] sleeps`."""
+"""Corrections in raw text: `[[ the old man ]]` is a constituent, and `[[saw :: N]]` is a noun."""
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
 from ccgctx._util.errors import InputError
-from ccgctx.grammar.dictionary import JOINER
+from ccgctx.grammar.category import CONJ, Category, parse_category
+from ccgctx.grammar.dictionary import COORDINATORS, JOINER
 
-OPENING, CLOSING = "[[", "]]"
-# In an odd run of brackets, the innermost is the sentence's own.
+OPENING, CLOSING, HAS_CATEGORY = "[[", "]]", "::"
+UNMET = "no derivation obeys everything in [[ ]]"
+# In an odd run of brackets, the innermost is the sentence's own, or its category's.
 _MARK = re.compile(r"(\[\[|\]\](?=(?:\]\]){0,250}(?!\])))")
 
 
 @dataclass(frozen=True)
 class Bracketed:
-    """A sentence with (start, end) token spans that none of its constituents may cross."""
+    """A sentence with (start, end) token spans that none of its constituents may cross, and with
+    (token, category) corrections. Tokens count from 0."""
 
     tokens: list[str]
     spans: list[tuple[int, int]]
+    corrections: Sequence[tuple[int, Category]] = ()
 
     def __post_init__(self) -> None:
         if not all(0 <= start < end <= len(self.tokens) for start, end in self.spans):
             raise InputError("a bracket is empty, or lies outside its sentence")
+        categories: dict[int, Category] = {}
+        for place, category in self.corrections:
+            if not (0 <= place < len(self.tokens) and isinstance(category, Category)):
+                raise InputError("a correction is a token's place, from 0, and a Category")
+            if categories.setdefault(place, category) is not category:
+                raise InputError(f"'{self.tokens[place]}' is given two categories")
 
     @classmethod
     def parse(cls, line: str, split: Callable[[str], list[str]] = str.split) -> "Bracketed":
         """Brackets are doubled, so that a sentence's own `[` and `]` stay words."""
-        pieces = _MARK.split(line)
+        pieces = _pieces(line)
         # Tokenising the whole line at once gives the tokens that it would have without brackets.
-        tokens = split(without_brackets(line))
+        tokens = split(" ".join(text for text, _, _ in pieces))
         token_ends = list(accumulate(len(_letters(token)) for token in tokens))
         opened: list[int] = []
-        spans = []
+        spans, corrections = [], []
         letters = 0
-        for text, mark in zip(pieces[::2], pieces[1::2], strict=False):
+        for text, label, mark in pieces:
             letters += len(_letters(text))
             if mark == OPENING:
                 opened.append(bisect_right(token_ends, letters))
-            elif opened:
-                spans.append((opened.pop(), bisect_left(token_ends, letters) + 1))
-            else:
+            elif mark and not opened:
                 raise InputError(f"'{CLOSING}' closes no '{OPENING}'")
+            elif mark:
+                start, end = opened.pop(), bisect_left(token_ends, letters) + 1
+                if label:
+                    corrections.append((start, _category(label, tokens[start:end])))
+                else:
+                    spans.append((start, end))
         if opened:
             raise InputError(f"'{OPENING}' is never closed by '{CLOSING}'")
-        return cls(tokens, spans)
+        return cls(tokens, spans, tuple(corrections))
+
+    def __str__(self) -> str:
+        """As `parse` reads it."""
+        marked = list(self.tokens)
+        for place, category in self.corrections:
+            marked[place] = f"{OPENING} {marked[place]} {HAS_CATEGORY} {category} {CLOSING}"
+        for start, end in self.spans:
+            marked[start] = f"{OPENING} {marked[start]}"
+            marked[end - 1] += f" {CLOSING}"
+        return " ".join(marked)
 
 
 def without_brackets(line: str) -> str:
-    return " ".join(_MARK.split(line)[::2])
+    """The sentence as it was written: `[[saw :: N]].` has no space before its full stop."""
+    text = ""
+    for piece, _, _ in _pieces(line):
+        divides_words = text[-1:].isalnum() and piece[:1].isalnum()
+        text += " " * divides_words + piece
+    return text
+
+
+def _pieces(line: str) -> list[tuple[str, str, str]]:
+    """Each stretch of text, any category at its end, and the mark that follows."""
+    parts = [*_MARK.split(line), ""]
+    pieces: list[tuple[str, str, str]] = []
+    for text, mark in zip(parts[::2], parts[1::2], strict=True):
+        words, sign, label = text.rpartition(HAS_CATEGORY)
+        # At either end of a bracket, the sign is a word.
+        follows_word = words.strip() or (pieces and pieces[-1][2] == CLOSING)
+        if mark == CLOSING and sign and follows_word and label.strip():
+            pieces.append((words.rstrip(), label.strip(), mark))
+        else:
+            pieces.append((text, "", mark))
+    return pieces
+
+
+def _category(label: str, tokens: Sequence[str]) -> Category:
+    if len(tokens) != 1:
+        raise InputError(
+            f"a category goes on one word, but '{' '.join(tokens)[:80]}' is {len(tokens)}; "
+            "bracket a phrase without a category"
+        )
+    category = parse_category(label)
+    return CONJ if category in COORDINATORS else category
 
 
 def _letters(text: str) -> str:

@@ -27,7 +27,9 @@ def as_sentence(given: RawSentence, split: Split, place: int | None = None) -> S
             _check_shape(given)
             sentence = given if given.id else replace(given, id=name, line=given.line or place)
         case Bracketed():
-            sentence = Sentence(given.tokens, id=name, spans=given.spans, line=place)
+            sentence = Sentence(
+                given.tokens, id=name, spans=given.spans, corrections=given.corrections, line=place
+            )
         case (int(number), list(tokens)):
             sentence = Sentence(tokens, id=str(number), line=number)
         case _:
@@ -43,6 +45,8 @@ def as_sentence(given: RawSentence, split: Split, place: int | None = None) -> S
 
 def _check_shape(sentence: Sentence) -> None:
     refuse_text(sentence.words, "a Sentence's words are a list; parse takes text as it is")
+    if sentence.is_constrained:
+        Bracketed(list(sentence.words), list(sentence.spans), sentence.corrections)
     for name, values in sentence.columns.items():
         if len(values) != len(sentence.words):
             reason = f"column '{name}' has {len(values)} values for {len(sentence.words)} words"

@@ -33,6 +33,8 @@ class Sentence:
     _: KW_ONLY
     spans: Sequence[tuple[int, int]] = ()
     """Brackets that no constituent may cross: (start, end), from 0 and without the end."""
+    corrections: Sequence[tuple[int, Category]] = ()
+    """Words, counted from 0, that must have these categories."""
     derivation: Derivation | None = field(default=None, repr=False)
     meanings: Meanings | None = field(default=None, compare=False, repr=False)
     """Any co-indexation and semantics that came with the derivation."""
@@ -61,6 +63,10 @@ class Sentence:
     def column(self, name: str) -> Sequence[str]:
         """A value for each word; `BLANK` where the sentence came without one."""
         return self.columns.get(name) or [BLANK] * len(self.words)
+
+    @property
+    def is_constrained(self) -> bool:
+        return bool(self.spans or self.corrections)
 
     @property
     def is_dependency_tree(self) -> bool:

@@ -12,7 +12,7 @@ from ccgctx._util.sparse import Rows
 from ccgctx.chart.batch import Batch, Brackets
 from ccgctx.chart.weights import WordWeights
 from ccgctx.settings import Settings
-from ccgctx.text.vocabulary import Text, Vocabulary
+from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
@@ -48,7 +48,7 @@ class TrainingSet:
     raw_shards: int
     """How many of the shards are raw text; the gold trees' come after them."""
     gold_supertags: NDArray[np.int32]
-    """Of each token: `UNKNOWN` in the raw sentences."""
+    """Of each token: `UNKNOWN` in the raw sentences, except where the user corrected it."""
     log_pcat: NDArray[np.float64]
     map: Map
     """Like `map`, on the training threads."""
@@ -57,6 +57,10 @@ class TrainingSet:
 
     def batch(self, shard: int, words: WordWeights) -> Batch:
         own = self.shards[shard]
+        if shard < self.raw_shards:
+            given = self.gold_supertags[own.tokens]
+            corrected = np.flatnonzero(given != UNKNOWN)
+            words = words.replaced(corrected, Rows.of_columns(given[corrected]))
         return Batch(own.text, words, own.brackets, self.vectors[own.tokens])
 
 

@@ -36,13 +36,14 @@ def anchored_examples(
 
     listed          each word's entries
     posteriors      P(supertag) of each raw token
-    gold_supertags  of each token; negative for a raw one
+    gold_supertags  of each token; negative for a raw one that nobody corrected
     entry_counts    how many tokens each entry stands for, gold ones included
     entry_shares    P(entry | word), out of context
     """
     token, gold_token = posteriors.row, np.flatnonzero(gold_supertags >= 0)
     entry = listed.find(token_word[token], posteriors.column)
-    token, entry, posterior = token[entry >= 0], entry[entry >= 0], posteriors.value[entry >= 0]
+    is_open = (entry >= 0) & (gold_supertags[token] < 0)
+    token, entry, posterior = token[is_open], entry[is_open], posteriors.value[is_open]
     gold_entry = listed.find(token_word[gold_token], gold_supertags[gold_token])
 
     unseen = np.maximum(entry_counts - np.bincount(gold_entry, minlength=len(entry_counts)), 0)
