@@ -90,7 +90,7 @@ class Vocabulary:
             raise ValueError("a word is repeated or empty")
         if not in_dictionary[0] or (in_dictionary[1:] > in_dictionary[:-1]).any():
             raise ValueError("the dictionary's words are not first")
-        complete = self.numbers(self.complete)
+        complete = self._complete_numbers
         if (
             not isinstance(self.complete, list | tuple)
             or not np.append(in_dictionary, 0)[complete].all()
@@ -120,6 +120,18 @@ class Vocabulary:
         dictionary.meanings.update(self.meanings)
         dictionary.complete.update(self.complete)
         return dictionary
+
+    def excluded(self, entries: Integers) -> NDArray[np.bool_]:
+        """Shape (entries, supertags): what each entry rules out, if it is complete."""
+        is_complete = np.isin(entries, self._complete_numbers)
+        excluded = np.repeat(is_complete[:, None], len(self.tags), axis=1)
+        listed = self.listed.take(entries)
+        excluded[listed.row, listed.column] = False
+        return excluded
+
+    @cached_property
+    def _complete_numbers(self) -> NDArray[np.int32]:
+        return self.numbers(self.complete)
 
     def numbers(self, words: Sequence[str]) -> NDArray[np.int32]:
         return np.array([self.number.get(word, UNKNOWN) for word in words], dtype=np.int32)

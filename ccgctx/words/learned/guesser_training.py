@@ -12,7 +12,13 @@ from ccgctx.words.learned._network import Layers
 from ccgctx.words.learned.closed_classes import log_openness, rarity
 from ccgctx.words.learned.constants import CONSTANTS
 from ccgctx.words.learned.entry_counts import EntryCounts
-from ccgctx.words.learned.guesser import Guesser, likeliest, own_word_features, with_other_casing
+from ccgctx.words.learned.guesser import (
+    Guesser,
+    likeliest,
+    own_word_features,
+    with_other_casing,
+    without,
+)
 from ccgctx.words.learned.neighbours import Neighbours
 from ccgctx.words.learned.network import Inputs, Network, Recipe, every_class
 from ccgctx.words.learned.spelling import Features, spelling
@@ -80,6 +86,7 @@ def _guess_block(
     guesses[listed.row, listed.column] += 1e-12
     other = given.take(np.where(is_unlisted, other_casing[block], UNKNOWN)).normalised()
     guesses = with_other_casing(guesses, other, CONSTANTS)
+    guesses = without(guesses, vocabulary.excluded(vocabulary.entry[block]))
     kept = likeliest(guesses, CONSTANTS)
     kept[listed.row, listed.column] = True
     return Rows.of_dense(guesses, kept)

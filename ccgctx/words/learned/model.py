@@ -13,7 +13,13 @@ from ccgctx._util.sparse import Rows
 from ccgctx.chart.weights import WordWeights
 from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
 from ccgctx.words.learned.constants import Constants
-from ccgctx.words.learned.guesser import Guesser, likeliest, own_word_features, with_other_casing
+from ccgctx.words.learned.guesser import (
+    Guesser,
+    likeliest,
+    own_word_features,
+    with_other_casing,
+    without,
+)
 from ccgctx.words.learned.network import Network
 from ccgctx.words.learned.profiles import Profiler
 from ccgctx.words.learned.spelling import Features, brief_spelling, spelling
@@ -63,6 +69,7 @@ class LearnedWords:
         guesses = self._guesser.guess(new_words, features, np.ones(len(new), np.float32))
         other = self._distributions.take(other_casing)
         guesses = with_other_casing(guesses, other, self._constants)
+        guesses = without(guesses, self._vocabulary.excluded(other_casing))
         guessed = Rows.of_dense(guesses, likeliest(guesses, self._constants))
         order = np.arange(len(words))
         order[new] = len(words) + np.arange(len(new))
