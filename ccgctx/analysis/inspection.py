@@ -63,7 +63,7 @@ def word_categories(parser: Parser, word: str) -> list[WordCategory]:
         vocabulary.numbers([key]) if entry == UNKNOWN else np.flatnonzero(vocabulary.entry == entry)
     )
     uses = model.learned.take(spellings).dense(width).sum(axis=0) / model.settings.sweeps
-    listed = parser.dictionary.get(parser.dictionary.find(key) or key, ())
+    listed = parser.dictionary.get(parser.dictionary.match(key) or key, ())
     rows = [
         WordCategory(tag, probability, tag in listed, count)
         for tag, probability, count in zip(

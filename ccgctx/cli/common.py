@@ -49,7 +49,10 @@ device_option = click.option(
     help="Where torch runs its networks, such as cuda or mps.",
 )
 brackets_option = click.option(
-    "--brackets", is_flag=True, help="Read [[ and ]] in the text as partial brackets."
+    "--brackets", is_flag=True, help="Obey corrections in the text: [[a phrase]], [[word :: N]]."
+)
+paragraphs_option = click.option(
+    "--paragraphs", is_flag=True, help="Split running or hard-wrapped text into sentences."
 )
 text_format_option = click.option(
     "--input-format",

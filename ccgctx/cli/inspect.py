@@ -22,7 +22,7 @@ from ccgctx.text.bracketed import Bracketed
     "--sentence",
     "sentences",
     multiple=True,
-    help="Say which words forced a fallback; [[ and ]] are brackets.",
+    help="Say which words forced a fallback; it may hold [[ ]].",
 )
 @click.option("--unsupported", is_flag=True, help="List the entries that the text never used.")
 @click.option("--curves", is_flag=True, help="List each sweep's figures.")
@@ -73,7 +73,12 @@ def _summary(parser: Parser) -> Iterator[str]:
 def _word(parser: Parser, word: str) -> Iterator[str]:
     if not word.strip():
         raise click.BadParameter("a word cannot be empty", param_hint="WORDS")
-    yield visible(word) + ("" if parser.dictionary.find(word) else "  (not in the dictionary)")
+    entry, remarks = parser.dictionary.match(word), []
+    if not parser.dictionary.find(word):
+        remarks.append(f"by the pattern {entry}" if entry else "not in the dictionary")
+    if entry in parser.dictionary.complete:
+        remarks.append("takes only these")
+    yield visible(word + f"  ({'; '.join(remarks)})" * bool(remarks))
     rows = [
         (
             "",
@@ -102,7 +107,9 @@ def _sentence(parser: Parser, text: str) -> Iterator[str]:
     sentence = Bracketed.parse(text, parser.split)
     blamed = inspection.blame(parser, sentence)
     if blamed is None:
-        culprits = "the rules or the brackets" if sentence.spans else "the rules"
+        culprits = (
+            "the rules or the brackets" if sentence.spans or sentence.corrections else "the rules"
+        )
         yield f"  has no parse whatever its words' categories: {culprits} are to blame"
     elif not blamed:
         yield "  parses without a fallback"

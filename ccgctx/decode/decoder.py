@@ -168,5 +168,5 @@ class Decoder:
 
     def _look_up(self, word: str) -> Collection[Category]:
         dictionary = self.model.vocabulary.dictionary
-        spelling = dictionary.find(word)
+        spelling = dictionary.match(word)
         return () if spelling is None else dictionary[spelling]

@@ -1,35 +1,39 @@
-"""Raw text: one sentence a line."""
+"""Raw text: one sentence a line, or paragraphs."""
 
 from collections.abc import Iterator
 
-from ccgctx._util.errors import warn
+from ccgctx._util.errors import InputError, warn
 from ccgctx._util.files import Lines
+from ccgctx.formats.wrapped import with_hint, wrapped_sentences
 from ccgctx.grammar.dictionary import without_spaces
 from ccgctx.text.bracketed import CLOSING, OPENING, Bracketed, without_brackets
 from ccgctx.text.inputs import Split
 from ccgctx.text.sentence import Sentence
 
 
-def parse_text(lines: Lines, split: Split, brackets: bool = False) -> Iterator[Sentence]:
-    """Each line that is not blank, as soon as it is read, and named by its number."""
+def parse_text(
+    lines: Lines, split: Split, brackets: bool = False, paragraphs: bool = False
+) -> Iterator[Sentence]:
+    """Each sentence is named by its first line: `3`, then `3.2` for the next that starts there."""
     hinted = False
-    for line in lines:
-        if brackets:
-            marked, line = Bracketed.parse(line, split), without_brackets(line)
-        else:
-            marked = Bracketed(split(line), [])
-            if not hinted and CLOSING in line.partition(OPENING)[2]:
-                hinted = True
-                advice = "train and parse read them as brackets with --brackets"
-                warn(f"[[ and ]] are read as words; {advice}", lines.name, lines.number)
+    last = place = 0
+    for number, text in wrapped_sentences(lines, split) if paragraphs else with_hint(lines):
+        try:
+            marked = Bracketed.parse(text, split) if brackets else Bracketed(split(text), [])
+        except InputError as error:
+            raise InputError(error.reason, lines.name, number) from error
+        if not (brackets or hinted) and CLOSING in text.partition(OPENING)[2]:
+            hinted = True
+            advice = "train and parse read them as brackets with --brackets"
+            warn(f"[[ and ]] are read as words; {advice}", lines.name, number)
         if marked.tokens:
-            number = lines.number
+            last, place = number, place + 1 if number == last else 1
             yield Sentence(
                 marked.tokens,
-                id=str(number),
+                id=f"{number}.{place}" if place > 1 else str(number),
                 spans=marked.spans,
                 corrections=marked.corrections,
-                text=line,
+                text=without_brackets(text) if brackets else text,
                 path=lines.name,
                 line=number,
             )

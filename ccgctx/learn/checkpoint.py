@@ -37,7 +37,7 @@ def fingerprint(sampler: Sampler) -> dict[str, str]:
         "settings": _digest(data.settings.to_dict(), []),
         "gold trees": _digest(None, [gold.productions[gold.productions > 0], gold.contexts.value]),
         "dictionary": _digest(
-            [listed_words, [tag.text for tag in vocabulary.tags]],
+            [listed_words, [tag.text for tag in vocabulary.tags], vocabulary.complete],
             [listed.row, listed.column, listed.value],
         ),
         "text": _digest(

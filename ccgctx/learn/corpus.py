@@ -65,7 +65,7 @@ class Corpus:
         if not fitting and not gold:
             raise InputError(
                 f"the text has no sentence of 1 to {MAX_SENTENCE_TOKENS} tokens; "
-                "put one sentence on each line"
+                "put one sentence on each line, or give --paragraphs"
             )
         fitting.sort(key=lambda sentence: len(sentence.words))
         corrected = ((each.words[at], tag) for each in fitting for at, tag in each.corrections)

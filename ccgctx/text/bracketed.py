@@ -8,10 +8,12 @@ from itertools import accumulate
 
 from ccgctx._util.errors import InputError
 from ccgctx.grammar.category import CONJ, Category, parse_category
-from ccgctx.grammar.dictionary import COORDINATORS, JOINER
+from ccgctx.grammar.dictionary import COORDINATORS, JOINER, without_spaces
+from ccgctx.text.fusion import written
 
 OPENING, CLOSING, HAS_CATEGORY = "[[", "]]", "::"
 UNMET = "no derivation obeys everything in [[ ]]"
+_STAND_IN = "\ue000"
 # In an odd run of brackets, the innermost is the sentence's own, or its category's.
 _MARK = re.compile(r"(\[\[|\]\](?=(?:\]\]){0,250}(?!\])))")
 
@@ -40,19 +42,27 @@ class Bracketed:
         """Brackets are doubled, so that a sentence's own `[` and `]` stay words."""
         pieces = _pieces(line)
         # Tokenising the whole line at once gives the tokens that it would have without brackets.
-        tokens = split(" ".join(text for text, _, _ in pieces))
-        token_ends = list(accumulate(len(_letters(token)) for token in tokens))
+        # But a word with a category is taken as it is written, so the tokenizer must not see it.
+        texts = [
+            _STAND_IN if label and len(text.split()) == 1 else text for text, label, _ in pieces
+        ]
+        tokens = list(split(" ".join(texts)))
+        token_ends = list(accumulate(len(_letters(written(token))) for token in tokens))
         opened: list[int] = []
         spans, corrections = [], []
         letters = 0
-        for text, label, mark in pieces:
-            letters += len(_letters(text))
+        for seen, (text, label, mark) in zip(texts, pieces, strict=True):
+            letters += len(_letters(seen))
             if mark == OPENING:
                 opened.append(bisect_right(token_ends, letters))
             elif mark and not opened:
                 raise InputError(f"'{CLOSING}' closes no '{OPENING}'")
             elif mark:
                 start, end = opened.pop(), bisect_left(token_ends, letters) + 1
+                if end <= len(tokens):  # a fused token's words end together
+                    end = bisect_right(token_ends, token_ends[end - 1])
+                if seen != text:
+                    tokens[end - 1] = text.strip()
                 if label:
                     corrections.append((start, _category(label, tokens[start:end])))
                 else:
@@ -63,7 +73,7 @@ class Bracketed:
 
     def __str__(self) -> str:
         """As `parse` reads it."""
-        marked = list(self.tokens)
+        marked = list(map(without_spaces, self.tokens))
         for place, category in self.corrections:
             marked[place] = f"{OPENING} {marked[place]} {HAS_CATEGORY} {category} {CLOSING}"
         for start, end in self.spans:

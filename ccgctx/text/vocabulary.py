@@ -15,6 +15,7 @@ from ccgctx._util.sparse import Integers, Rows, locate, offsets
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import Dictionary, word_key
 from ccgctx.grammar.meanings import Meaning
+from ccgctx.grammar.patterns import is_pattern
 
 UNKNOWN = -1
 
@@ -90,11 +91,8 @@ class Vocabulary:
             raise ValueError("a word is repeated or empty")
         if not in_dictionary[0] or (in_dictionary[1:] > in_dictionary[:-1]).any():
             raise ValueError("the dictionary's words are not first")
-        complete = self._complete_numbers
-        if (
-            not isinstance(self.complete, list | tuple)
-            or not np.append(in_dictionary, 0)[complete].all()
-        ):
+        is_listed = np.append(in_dictionary, False)[self.complete_words]
+        if not (isinstance(self.complete, list | tuple) and is_listed.all()):
             raise ValueError("a complete word is not in the dictionary")
 
     @cached_property
@@ -121,17 +119,14 @@ class Vocabulary:
         dictionary.complete.update(self.complete)
         return dictionary
 
-    def excluded(self, entries: Integers) -> NDArray[np.bool_]:
-        """Shape (entries, supertags): what each entry rules out, if it is complete."""
-        is_complete = np.isin(entries, self._complete_numbers)
-        excluded = np.repeat(is_complete[:, None], len(self.tags), axis=1)
-        listed = self.listed.take(entries)
-        excluded[listed.row, listed.column] = False
-        return excluded
+    @cached_property
+    def complete_words(self) -> NDArray[np.int32]:
+        return self.numbers(self.complete)
 
     @cached_property
-    def _complete_numbers(self) -> NDArray[np.int32]:
-        return self.numbers(self.complete)
+    def patterns(self) -> NDArray[np.int32]:
+        listed = self.words[: np.count_nonzero(self.listed.sizes)]
+        return self.numbers(list(filter(is_pattern, listed)))
 
     def numbers(self, words: Sequence[str]) -> NDArray[np.int32]:
         return np.array([self.number.get(word, UNKNOWN) for word in words], dtype=np.int32)

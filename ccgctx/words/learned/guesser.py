@@ -70,13 +70,6 @@ def with_other_casing(
     return mixed
 
 
-def without(guesses: NDArray[np.float32], excluded: NDArray[np.bool_]) -> NDArray[np.float32]:
-    if not excluded.any():
-        return guesses
-    allowed = np.where(excluded, np.float32(0), guesses)
-    return np.asarray(allowed / allowed.sum(axis=1, keepdims=True), dtype=np.float32)
-
-
 def own_word_features(
     vocabulary: Vocabulary,
     spellings: Features,

@@ -11,14 +11,9 @@ from ccgctx.text.vocabulary import UNKNOWN, Vocabulary
 from ccgctx.words.learned._network import Layers
 from ccgctx.words.learned.closed_classes import log_openness, rarity
 from ccgctx.words.learned.constants import CONSTANTS
+from ccgctx.words.learned.entries import kept_to_entries, without_patterns
 from ccgctx.words.learned.entry_counts import EntryCounts
-from ccgctx.words.learned.guesser import (
-    Guesser,
-    likeliest,
-    own_word_features,
-    with_other_casing,
-    without,
-)
+from ccgctx.words.learned.guesser import Guesser, likeliest, own_word_features, with_other_casing
 from ccgctx.words.learned.neighbours import Neighbours
 from ccgctx.words.learned.network import Inputs, Network, Recipe, every_class
 from ccgctx.words.learned.spelling import Features, spelling
@@ -86,7 +81,7 @@ def _guess_block(
     guesses[listed.row, listed.column] += 1e-12
     other = given.take(np.where(is_unlisted, other_casing[block], UNKNOWN)).normalised()
     guesses = with_other_casing(guesses, other, CONSTANTS)
-    guesses = without(guesses, vocabulary.excluded(vocabulary.entry[block]))
+    guesses = kept_to_entries(guesses, vocabulary.entry[block], vocabulary, CONSTANTS)
     kept = likeliest(guesses, CONSTANTS)
     kept[listed.row, listed.column] = True
     return Rows.of_dense(guesses, kept)
@@ -94,7 +89,7 @@ def _guess_block(
 
 def _other_casings(vocabulary: Vocabulary) -> NDArray[np.int32]:
     """For each word, another spelling of it that the dictionary lists, or `UNKNOWN`."""
-    other = vocabulary.entry.copy()
+    other = without_patterns(vocabulary.entry, vocabulary)
     spellings: dict[str, list[int]] = {}
     for index in np.flatnonzero(vocabulary.listed.sizes).tolist():
         spellings.setdefault(loose_key(vocabulary.words[index]), []).append(index)

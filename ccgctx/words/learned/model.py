@@ -13,13 +13,8 @@ from ccgctx._util.sparse import Rows
 from ccgctx.chart.weights import WordWeights
 from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
 from ccgctx.words.learned.constants import Constants
-from ccgctx.words.learned.guesser import (
-    Guesser,
-    likeliest,
-    own_word_features,
-    with_other_casing,
-    without,
-)
+from ccgctx.words.learned.entries import kept_to_entries, without_patterns
+from ccgctx.words.learned.guesser import Guesser, likeliest, own_word_features, with_other_casing
 from ccgctx.words.learned.network import Network
 from ccgctx.words.learned.profiles import Profiler
 from ccgctx.words.learned.spelling import Features, brief_spelling, spelling
@@ -62,14 +57,15 @@ class LearnedWords:
         rows = self._vocabulary.numbers(words)
         new = np.flatnonzero(rows == UNKNOWN)
         new_words = [words[index] for index in new.tolist()]
-        other_casing = self._vocabulary.entries(new_words)
+        entries = self._vocabulary.entries(new_words)
+        other_casing = without_patterns(entries, self._vocabulary)
         features = own_word_features(
             self._vocabulary, self._guesser.spellings, new_words, other_casing, self._constants
         )
         guesses = self._guesser.guess(new_words, features, np.ones(len(new), np.float32))
         other = self._distributions.take(other_casing)
         guesses = with_other_casing(guesses, other, self._constants)
-        guesses = without(guesses, self._vocabulary.excluded(other_casing))
+        guesses = kept_to_entries(guesses, entries, self._vocabulary, self._constants)
         guessed = Rows.of_dense(guesses, likeliest(guesses, self._constants))
         order = np.arange(len(words))
         order[new] = len(words) + np.arange(len(new))
