@@ -62,7 +62,7 @@ class Parser:
 
     @cached_property
     def tokenizer(self) -> Tokenizer:
-        return Tokenizer(self.dictionary)
+        return Tokenizer(self.dictionary, self.model.fusions)
 
     def sentence(self, given: RawSentence) -> Sentence:
         return as_sentence(given, self.split)

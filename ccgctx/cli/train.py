@@ -22,7 +22,7 @@ from ccgctx.cli.common import (
 from ccgctx.formats import DICTIONARY_FORMATS, read_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.rules import RuleSet
-from ccgctx.learn.corpus import gold_derivations
+from ccgctx.learn.corpus import gold_analyses
 from ccgctx.settings import CONTEXTS, PRESETS, Context
 from ccgctx.text.sentence import Sentence
 from ccgctx.text.tokenize import Tokenizer
@@ -110,7 +110,7 @@ def train(
     gold = []
     for path in trees:
         found = list(read_treebank(path, None, encoding, unconverted))
-        if not gold_derivations(found):
+        if not gold_analyses(found):
             raise InputError("no gold derivations here", path)
         gold += found
 

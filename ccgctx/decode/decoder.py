@@ -17,6 +17,7 @@ from ccgctx.decode.corrections import corrected, report_unmet
 from ccgctx.decode.nbest import KBest
 from ccgctx.decode.scores import log_weights
 from ccgctx.decode.stages import stages, unifying, with_roots
+from ccgctx.decode.ud import with_ud_trees
 from ccgctx.decode.viterbi import ViterbiSearch
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Derivation
@@ -58,6 +59,9 @@ class Decoder:
                 ranked[order[place]] += self._runners_up(best, alone, count - 1)
         for best, *_ in ranked:
             report_unmet(best)
+        if self.model.ud:
+            annotated = with_ud_trees(self.model.ud, [ranked[index] for index in order], batch)
+            ranked = [annotated[place] for place in np.argsort(order).tolist()]
         return ranked
 
     def batch(self, sentences: Sequence[Sentence]) -> Batch:

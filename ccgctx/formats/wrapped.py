@@ -10,7 +10,7 @@ from ccgctx._util.files import Lines
 from ccgctx.grammar.drawing.text import display_width
 from ccgctx.text.inputs import Split
 from ccgctx.text.paragraphs import SentenceSplitter, is_final_mark
-from ccgctx.text.tokenize import _UNSPACED
+from ccgctx.text.tokenize import UNSPACED
 
 Numbered = tuple[int, str]
 
@@ -18,7 +18,7 @@ _SAMPLE_CHARACTERS = 300_000
 _WIDEST_WRAP = 160
 _FULL_LINE = 0.6
 """A line with this share of the text's width was probably broken for want of room."""
-_NO_SPACE = re.compile(f"[{_UNSPACED}\u3000-\u303f\uff00-\uffef]")
+_NO_SPACE = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
 _ITEM = re.compile(r"\s*([-*•–—]|#+|\d{1,2}\))\s")
 _BROKEN_WORD = re.compile(r"(\w{1,40})[-\xad‐]$")
 _SENTENCE_INSIDE = re.compile(

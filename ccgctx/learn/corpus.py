@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -23,6 +23,7 @@ from ccgctx.learn.category_prior import log_category_prior
 from ccgctx.settings import Settings
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.bracketed import UNMET
+from ccgctx.text.fusion import Fusions
 from ccgctx.text.inputs import RawSentence, as_sentences, refuse_text
 from ccgctx.text.sentence import Sentence
 from ccgctx.text.tokenize import Tokenizer
@@ -44,6 +45,9 @@ class Corpus:
     """Shortest first, which lets the chart fill several sentences at once."""
     gold: list[Derivation]
     too_long: int
+    ud_trees: Mapping[int, Analysis]
+    """The gold trees that came from a UD treebank, by their places among `sentences`."""
+    fusions: Fusions | None
 
     @classmethod
     def gather(
@@ -52,12 +56,15 @@ class Corpus:
         sentences: Sentences,
         trees: Iterable[Analysis | Derivation],
     ) -> Corpus:
-        gold = gold_derivations(trees)
+        analyses = gold_analyses(trees)
+        gold = [analysis.derivation for analysis in analyses]
+        ud = {at: each for at, each in enumerate(analyses) if each.sentence.is_dependency_tree}
+        fusions = Fusions.of(analysis.sentence for analysis in ud.values())
         leaves = (leaf for tree in gold for leaf in tree.leaves())
         dictionary = _with_uses(dictionary, ((leaf.word, leaf.category) for leaf in leaves))
         if not dictionary:
             raise InputError("the dictionary is empty, and there are no gold trees")
-        tokenizer = Tokenizer(dictionary)
+        tokenizer = Tokenizer(dictionary, fusions)
         raw = list(
             as_sentences(sentences(tokenizer) if callable(sentences) else sentences, tokenizer)
         )
@@ -70,7 +77,8 @@ class Corpus:
         fitting.sort(key=lambda sentence: len(sentence.words))
         corrected = ((each.words[at], tag) for each in fitting for at, tag in each.corrections)
         dictionary = _with_uses(dictionary, corrected)
-        return cls(dictionary, fitting, gold, len(raw) - len(fitting))
+        ud_trees = {len(fitting) + place: analysis for place, analysis in ud.items()}
+        return cls(dictionary, fitting, gold, len(raw) - len(fitting), ud_trees, fusions)
 
     @property
     def sentences(self) -> list[Sequence[str]]:
@@ -142,18 +150,18 @@ class Corpus:
             warn(f"the same holds for {len(more):,} more")
 
 
-def gold_derivations(trees: Iterable[Analysis | Derivation]) -> list[Derivation]:
+def gold_analyses(trees: Iterable[Analysis | Derivation]) -> list[Analysis]:
     """A parser's runners-up and fallbacks are not gold, and would teach rules that do not exist."""
     advice = "trees must be derivations or analyses; read_treebank reads a file of them"
     refuse_text(trees, advice)
     gold = []
     for tree in trees:
         if isinstance(tree, Derivation):
-            gold.append(tree)
+            gold.append(Analysis(tree))
         elif not isinstance(tree, Analysis):
             raise InputError(advice)
         elif tree.rank == 1 and not tree.fallback:
-            gold.append(tree.derivation)
+            gold.append(tree)
     return gold
 
 

@@ -22,6 +22,7 @@ from ccgctx.learn import checkpoint as checkpoints
 from ccgctx.learn.corpus import Corpus, Sentences
 from ccgctx.learn.encoding import with_vectors
 from ccgctx.learn.sampler import Sampler, State
+from ccgctx.learn.ud import learn_ud
 from ccgctx.model.report import Report
 from ccgctx.model.trained import Model
 from ccgctx.parser import Parser
@@ -54,6 +55,8 @@ def train(
     progress: Progress | None = None,
 ) -> Parser:
     """Learn a parser from a tag dictionary, raw sentences and any gold `trees`.
+
+    From trees that `read_treebank` found in a UD treebank, it learns to write UD trees too.
 
     A sentence is a string to tokenise, a list of tokens, or `Bracketed`. `pretrained` names a
     Hugging Face encoder or its folder, to run on the torch `device`. The options from `context` to
@@ -137,6 +140,8 @@ def _model(corpus: Corpus, pretrained: Pretrained | None, sampler: Sampler, stat
         sampler.factors(counts, state.attachments, everything)
         if data.settings.parse_factors
         else [],
+        learn_ud(data, corpus.ud_trees) if corpus.ud_trees else None,
+        corpus.fusions,
         learned,
         counts,
         report,

@@ -25,11 +25,13 @@ from ccgctx.model.migration import MIGRATIONS
 from ccgctx.model.report import Report, SweepReport
 from ccgctx.model.trained import Model
 from ccgctx.settings import Settings
+from ccgctx.text.fusion import Fusions
 from ccgctx.text.vocabulary import Vocabulary
 from ccgctx.words.encoder import EncoderRecord
 from ccgctx.words.learned.attachments import AttachmentFactor
 from ccgctx.words.learned.model import LearnedWords
 from ccgctx.words.published.dirichlet import PublishedWords
+from ccgctx.words.ud.model import UDModel
 from ccgctx.words.vectors import Pretrained
 
 KIND = "ccgctx model"
@@ -70,6 +72,11 @@ def save_model(model: Model, path: StrPath) -> None:
     }
     if model.pretrained:
         arrays |= {"encoder.mean": model.pretrained.mean, "encoder.scale": model.pretrained.scale}
+    if model.ud:
+        header["ud"] = model.ud.constants
+        arrays |= prefixed("ud", model.ud.arrays)
+    if model.fusions:
+        header["fusions"] = vars(model.fusions)
     for name, factor in factors.items():
         arrays |= prefixed(name, factor.arrays)
     write_archive(path, KIND, VERSION, header, arrays)
@@ -129,6 +136,10 @@ def _checked_model(header: dict[str, Any], arrays: Arrays, device: str) -> Model
             _FACTORS[name].restore(constants, arrays_under(name, arrays), tables, width)
             for name, constants in header["factors"].items()
         ],
+        UDModel(vocabulary, width, header["ud"], arrays_under("ud", arrays))
+        if "ud" in header
+        else None,
+        Fusions(**header["fusions"]) if "fusions" in header else None,
         learned,
         Counts.of_arrays(arrays_under("counts", arrays), tables),
         Report(

@@ -17,8 +17,10 @@ from ccgctx.grammar.rules import RuleSet
 from ccgctx.grammar.tables import Tables
 from ccgctx.model.report import Report
 from ccgctx.settings import Settings
+from ccgctx.text.fusion import Fusions
 from ccgctx.text.vocabulary import Vocabulary
 from ccgctx.words.protocol import WordModel
+from ccgctx.words.ud.model import UDModel
 from ccgctx.words.vectors import Pretrained
 
 
@@ -33,6 +35,9 @@ class Model:
     merits: NDArray[np.float32]
     """Of each category, for pruning."""
     factors: Sequence[TreeFactor]
+    ud: UDModel | None
+    fusions: Fusions | None
+    """These two are learned from UD trees, if there were any."""
 
     # The rest is for inspection.
     learned: Rows

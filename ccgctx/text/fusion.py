@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from ccgctx.grammar.dictionary import loose_key, word_key
 from ccgctx.text.sentence import Sentence
@@ -64,9 +63,6 @@ class Fusions:
         usual = {token: counts.most_common(1)[0][0] for token, counts in sorted(readings.items())}
         tokens = {token: words for token, words in usual.items() if len(words) > 1}
         return cls(tokens, _endings(usual)) if tokens else None
-
-    def to_json(self) -> dict[str, Any]:
-        return vars(self)
 
     def split(self, token: str, is_known: bool) -> Sequence[str]:
         """`is_known` says that the dictionary has the token as a word."""

@@ -14,12 +14,12 @@ from ccgctx.grammar.dictionary import JOINER, STRAIGHT_QUOTES, Dictionary, loose
 from ccgctx.text.fusion import Fusions
 
 # Han, kana, Thai, Lao, Myanmar and Khmer: scripts written without spaces between words.
-_UNSPACED = (
+UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
     "\uf900-\ufaff\U00020000-\U0003ffff"
 )
-_UNSPACED_RUN = re.compile(f"([{_UNSPACED}]+)")
-_SPACED_OUT = re.compile(f"[{_UNSPACED}] +[{_UNSPACED}]")
+_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
+_SPACED_OUT = re.compile(f"[{UNSPACED}] +[{UNSPACED}]")
 _INVISIBLE_SPACES = re.compile("[\u200b\ufeff]")
 _ADDRESS = re.compile(r"\w+://|www\.|mailto:|[\w.+-]+@\w")
 _URL = re.compile(r"(?a:\w+://|www\.)[^，。、；：！？（）]+")
@@ -30,7 +30,7 @@ _INITIALS = re.compile(r"\b([^\W\d]\.){2,}$")
 # Marks that divide words even without a space; NLTK would rewrite or overlook them.
 _DIVIDER = re.compile(r'(["“”„«»—–…，。、；：！？（）]|``|\'\'|\.{2,})')
 _FUSED = frozenset({"cannot", "gimme", "gonna", "gotta", "lemme", "wanna"})
-_ROUGH_TOKEN = re.compile(rf"[^\s{_UNSPACED}]+|\S")
+_ROUGH_TOKEN = re.compile(rf"[^\s{UNSPACED}]+|\S")
 _MAX_SENTENCE_CHARACTERS = 50_000
 _MAX_CHUNK_CHARACTERS = 200
 _MAX_UNSPACED_WORD = 12
