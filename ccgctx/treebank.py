@@ -59,12 +59,14 @@ def read_input(
     encoding: str = "utf-8",
     *,
     brackets: bool = False,
+    paragraphs: bool = False,
     format: str | None = None,
 ) -> Iterator[Sentence]:
     """The sentences to parse or to train on, from raw or tagged text or from any treebank.
 
-    Text is a sentence a line, split by `tokenizer` or else on whitespace; with `brackets`, `[[`
-    and `]]` in it mark spans. A treebank's sentences keep their words, names and annotation.
+    Text is a sentence a line or, with `paragraphs`, running text. It is split by `tokenizer` or
+    else on whitespace; with `brackets`, `[[` and `]]` in it mark corrections. A treebank's
+    sentences keep their words, names and annotation.
     `format` is one of `INPUT_FORMATS`; without it the first lines decide. `None` is standard input.
     """
     if _is_folder(path) or format not in (None, "text", *_TAGGED_READERS):
@@ -74,7 +76,7 @@ def read_input(
         kind = format or _text_or_treebank(lines)
         if kind == "text":
             with lines.located():
-                yield from parse_text(lines, tokenizer or str.split, brackets)
+                yield from parse_text(lines, tokenizer or str.split, brackets, paragraphs)
             return
         sentences = _parse(lines, kind)
     failures: Counter[str] = Counter()

@@ -14,6 +14,7 @@ from ccgctx.cli.common import (
     brackets_option,
     device_option,
     encoding_option,
+    paragraphs_option,
     text_format_option,
     threads_option,
     tokenized_option,
@@ -30,6 +31,7 @@ from ccgctx.treebank import read_input
 @click.argument("model")
 @click.argument("file", required=False)
 @tokenized_option
+@paragraphs_option
 @brackets_option
 @text_format_option
 @click.option("--format", type=click.Choice(OUTPUT_FORMATS), default="text", show_default=True)
@@ -54,6 +56,7 @@ def parse(
     model: str,
     file: str | None,
     tokenized: bool,
+    paragraphs: bool,
     brackets: bool,
     input_format: str | None,
     format: str,
@@ -66,7 +69,9 @@ def parse(
     """Parse FILE, or standard input: text with a sentence a line, or any treebank."""
     parser = Parser.load(model, device)
     split = None if tokenized else parser.split
-    given = read_input(file, split, encoding, brackets=brackets, format=input_format)
+    given = read_input(
+        file, split, encoding, brackets=brackets, paragraphs=paragraphs, format=input_format
+    )
     with _parsable(given) as sentences:
         runs: Iterable[Iterable[Sentence]] = [sentences]
         if is_standard(file) and sys.stdin.isatty():
@@ -83,6 +88,7 @@ def parse(
 @click.argument("model")
 @click.argument("file", required=False)
 @tokenized_option
+@paragraphs_option
 @brackets_option
 @text_format_option
 @device_option
@@ -91,6 +97,7 @@ def supertag(
     model: str,
     file: str | None,
     tokenized: bool,
+    paragraphs: bool,
     brackets: bool,
     input_format: str | None,
     device: str,
@@ -99,7 +106,9 @@ def supertag(
     """Give each token of FILE its likely supertags, with their probabilities."""
     parser = Parser.load(model, device)
     split = None if tokenized else parser.split
-    read = read_input(file, split, encoding, brackets=brackets, format=input_format)
+    read = read_input(
+        file, split, encoding, brackets=brackets, paragraphs=paragraphs, format=input_format
+    )
     with _parsable(read) as sentences:
         for sentence in sentences:
             sys.stdout.write(format_probabilities(sentence, parser.supertags(sentence)))

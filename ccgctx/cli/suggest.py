@@ -6,7 +6,13 @@ import click
 
 from ccgctx._util.files import check_writable, is_device, text_output
 from ccgctx.analysis import suggestion
-from ccgctx.cli.common import device_option, encoding_option, threads_option, tokenized_option
+from ccgctx.cli.common import (
+    device_option,
+    encoding_option,
+    paragraphs_option,
+    threads_option,
+    tokenized_option,
+)
 from ccgctx.parser import Parser
 from ccgctx.treebank import read_input
 
@@ -17,6 +23,7 @@ from ccgctx.treebank import read_input
 @click.option("-n", "count", type=click.IntRange(1), default=50, show_default=True, help="Words.")
 @click.option("-o", "--output", metavar="FILE", help="A new .tsv or .csv file.  [default: stdout]")
 @tokenized_option
+@paragraphs_option
 @device_option
 @threads_option
 @encoding_option
@@ -26,6 +33,7 @@ def suggest(
     count: int,
     output: str | None,
     tokenized: bool,
+    paragraphs: bool,
     device: str,
     threads: int | None,
     encoding: str,
@@ -41,7 +49,9 @@ def suggest(
         if Path(output).exists():
             raise click.UsageError(f"{output} exists already; choose a new name, or delete it")
     parser = Parser.load(model, device)
-    sentences = read_input(text, None if tokenized else parser.split, encoding)
+    sentences = read_input(
+        text, None if tokenized else parser.split, encoding, paragraphs=paragraphs
+    )
     suggestions = suggestion.suggest(parser, sentences, count, threads)
     with text_output(output) as stream:
         if to_file:

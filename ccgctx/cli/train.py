@@ -13,6 +13,7 @@ from ccgctx.cli.common import (
     brackets_option,
     device_option,
     encoding_option,
+    paragraphs_option,
     progress_bar,
     seed_option,
     text_format_option,
@@ -47,6 +48,7 @@ from ccgctx.treebank import read_input, read_treebank
 @click.option("--trees", metavar="FILE", multiple=True, help="Gold derivations; repeatable.")
 @click.option("-o", "--output", metavar="MODEL", required=True, help="The model file to write.")
 @tokenized_option
+@paragraphs_option
 @brackets_option
 @click.option("--preset", type=click.Choice(PRESETS), default="default", show_default=True)
 @click.option(
@@ -82,6 +84,7 @@ def train(
     trees: tuple[str, ...],
     output: str,
     tokenized: bool,
+    paragraphs: bool,
     brackets: bool,
     preset: str,
     pretrained: str | None,
@@ -117,7 +120,9 @@ def train(
     def sentences(tokenizer: Tokenizer) -> Iterator[Sentence]:
         split = None if tokenized else tokenizer
         for path in texts:
-            yield from read_input(path, split, encoding, brackets=brackets, format=input_format)
+            yield from read_input(
+                path, split, encoding, brackets=brackets, paragraphs=paragraphs, format=input_format
+            )
 
     with progress_bar() as show:
         try:

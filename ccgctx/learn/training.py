@@ -108,6 +108,7 @@ def train(
                 if checkpoint is not None and time.monotonic() > saved_at + CHECKPOINT_SECONDS:
                     checkpoints.save(checkpoint, sampler, state)
                     saved_at = time.monotonic()
+            corpus.check_constraints(state.trees)
             return Parser(_model(corpus, encoded, sampler, state))
         except KeyboardInterrupt:
             pool.shutdown(wait=False, cancel_futures=True)
