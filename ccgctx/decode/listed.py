@@ -18,14 +18,18 @@ def ambiguity(vocabulary: Vocabulary) -> float:
 
 
 def coverage(vocabulary: Vocabulary) -> float:
-    """The share of the training text's tokens that the dictionary lists, in any casing."""
-    frequency = vocabulary.frequency
-    return float(frequency[vocabulary.entry != UNKNOWN].sum() / max(frequency.sum(), 1))
+    """The share of the training text's tokens that the dictionary lists, in any casing.
+
+    Patterns do not count, since they cover much text without the dictionary being near complete.
+    """
+    frequency, entry = vocabulary.frequency, vocabulary.without_patterns(vocabulary.entry)
+    return float(frequency[entry != UNKNOWN].sum() / max(frequency.sum(), 1))
 
 
 def all_listed(text: Text, vocabulary: Vocabulary) -> NDArray[np.bool_]:
     """Whether the dictionary has every word of each sentence."""
-    is_listed = vocabulary.entries(text.words)[text.token_word] != UNKNOWN
+    entries = vocabulary.without_patterns(vocabulary.entries(text.words))
+    is_listed = entries[text.token_word] != UNKNOWN
     return np.logical_and.reduceat(is_listed, text.token_start[:-1])
 
 

@@ -128,6 +128,9 @@ class Vocabulary:
         listed = self.words[: np.count_nonzero(self.listed.sizes)]
         return self.numbers(list(filter(is_pattern, listed)))
 
+    def without_patterns(self, entries: NDArray[np.int32]) -> NDArray[np.int32]:
+        return np.where(np.isin(entries, self.patterns), np.int32(UNKNOWN), entries)
+
     def numbers(self, words: Sequence[str]) -> NDArray[np.int32]:
         return np.array([self.number.get(word, UNKNOWN) for word in words], dtype=np.int32)
 

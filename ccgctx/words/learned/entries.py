@@ -7,10 +7,6 @@ from ccgctx.text.vocabulary import UNKNOWN, Vocabulary
 from ccgctx.words.learned.constants import Constants
 
 
-def without_patterns(entries: NDArray[np.int32], vocabulary: Vocabulary) -> NDArray[np.int32]:
-    return np.where(np.isin(entries, vocabulary.patterns), np.int32(UNKNOWN), entries)
-
-
 def kept_to_entries(
     guesses: NDArray[np.float32],
     entries: NDArray[np.int32],

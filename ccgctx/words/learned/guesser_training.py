@@ -11,7 +11,7 @@ from ccgctx.text.vocabulary import UNKNOWN, Vocabulary
 from ccgctx.words.learned._network import Layers
 from ccgctx.words.learned.closed_classes import log_openness, rarity
 from ccgctx.words.learned.constants import CONSTANTS
-from ccgctx.words.learned.entries import kept_to_entries, without_patterns
+from ccgctx.words.learned.entries import kept_to_entries
 from ccgctx.words.learned.entry_counts import EntryCounts
 from ccgctx.words.learned.guesser import Guesser, likeliest, own_word_features, with_other_casing
 from ccgctx.words.learned.neighbours import Neighbours
@@ -89,7 +89,7 @@ def _guess_block(
 
 def _other_casings(vocabulary: Vocabulary) -> NDArray[np.int32]:
     """For each word, another spelling of it that the dictionary lists, or `UNKNOWN`."""
-    other = without_patterns(vocabulary.entry, vocabulary)
+    other = vocabulary.without_patterns(vocabulary.entry)
     spellings: dict[str, list[int]] = {}
     for index in np.flatnonzero(vocabulary.listed.sizes).tolist():
         spellings.setdefault(loose_key(vocabulary.words[index]), []).append(index)

@@ -13,7 +13,7 @@ from ccgctx._util.sparse import Rows
 from ccgctx.chart.weights import WordWeights
 from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
 from ccgctx.words.learned.constants import Constants
-from ccgctx.words.learned.entries import kept_to_entries, without_patterns
+from ccgctx.words.learned.entries import kept_to_entries
 from ccgctx.words.learned.guesser import Guesser, likeliest, own_word_features, with_other_casing
 from ccgctx.words.learned.network import Network
 from ccgctx.words.learned.profiles import Profiler
@@ -58,7 +58,7 @@ class LearnedWords:
         new = np.flatnonzero(rows == UNKNOWN)
         new_words = [words[index] for index in new.tolist()]
         entries = self._vocabulary.entries(new_words)
-        other_casing = without_patterns(entries, self._vocabulary)
+        other_casing = self._vocabulary.without_patterns(entries)
         features = own_word_features(
             self._vocabulary, self._guesser.spellings, new_words, other_casing, self._constants
         )
