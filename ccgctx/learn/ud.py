@@ -39,7 +39,7 @@ class Plan(NamedTuple):
 _SMALL = Recipe(members=1, units=64, rate=0.06, input_dropout=0.2, hidden_dropout=0.2)
 _ARCS = Recipe(members=2, units=64, rate=0.015, input_dropout=0.3, hidden_dropout=0.3)
 PLAIN = Plan(_SMALL, 10, _ARCS, 25, _SMALL, 20, Votes(0.5, 2.0, 0.3, 1000))
-WITH_ENCODER = PLAIN
+WITH_ENCODER = PLAIN._replace(votes=PLAIN.votes._replace(tag=0.2))
 WINDOW = (-1, 0, 1)
 MOST_STEPS = 600_000
 """A large treebank gets fewer epochs, so that no network learns from many more tokens than this."""

@@ -18,7 +18,9 @@ from ccgctx.grammar.tables import Tables
 from ccgctx.model.report import Report
 from ccgctx.settings import Settings
 from ccgctx.text.fusion import Fusions
+from ccgctx.text.ud_tree import Hints
 from ccgctx.text.vocabulary import Vocabulary
+from ccgctx.ud.from_ccg.hints import function_words
 from ccgctx.words.protocol import WordModel
 from ccgctx.words.ud.model import UDModel
 from ccgctx.words.vectors import Pretrained
@@ -51,6 +53,11 @@ class Model:
         if not (self.vocabulary.meanings or self._unary_meanings):
             return None
         return Meanings(self.vocabulary.dictionary.meanings_in(derivation), self._unary_meanings)
+
+    @cached_property
+    def hints(self) -> Hints | None:
+        """None are needed beside UD trees, which teach the tags themselves."""
+        return None if self.ud else function_words(self.vocabulary)
 
     @cached_property
     def _unary_meanings(self) -> tuple[UnaryMeaning, ...]:

@@ -11,7 +11,7 @@ from ccgctx.grammar.drawing import html
 from ccgctx.grammar.drawing.text import visible
 from ccgctx.grammar.meanings import Meanings
 from ccgctx.text.sentence import Fallback, Sentence
-from ccgctx.text.ud_tree import UDTree
+from ccgctx.text.ud_tree import Hints, UDTree
 
 __all__ = ["Analysis", "Annotated", "Fallback", "annotated_sentence"]
 
@@ -37,6 +37,8 @@ class Analysis:
     """The words, counted from 1, that took a category which their dictionary entry lacks."""
     meanings: Meanings | None = field(compare=False, repr=False)
     """Any co-indexation and semantics that its words and unary rules were given."""
+    hints: Hints | None = field(compare=False, repr=False)
+    """From the parser's dictionary, for `ud_tree`."""
     ud: UDTree | None = field(compare=False, repr=False)
     """From a parser that learned from UD trees. `ud_tree` gives one for any analysis."""
 
@@ -49,6 +51,7 @@ class Analysis:
         rank: int = 1,
         unlisted: Iterable[int] = (),
         meanings: Meanings | None = None,
+        hints: Hints | None = None,
         ud: UDTree | None = None,
     ) -> None:
         """In place of a sentence, its name will do."""
@@ -63,6 +66,7 @@ class Analysis:
         assign(self, "rank", rank)
         assign(self, "unlisted", tuple(unlisted))
         assign(self, "meanings", meanings)
+        assign(self, "hints", hints)
         assign(self, "ud", ud)
 
     @classmethod

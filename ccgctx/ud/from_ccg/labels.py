@@ -49,4 +49,8 @@ def given_tags(analysis: Analysis) -> Sequence[str]:
     )
     if not any(labels) and analysis.score is None:
         labels = columns.get("upos") or columns.get("pos", ())
-    return list(map(upos_of, labels)) or [""] * len(analysis.sentence.words)
+    tags = list(map(upos_of, labels)) or [""] * len(analysis.sentence.words)
+    if hints := analysis.hints:
+        leaves = zip(tags, analysis.derivation.leaves(), strict=True)
+        return [tag or hints.get((leaf.word.lower(), leaf.category), "") for tag, leaf in leaves]
+    return tags

@@ -29,7 +29,8 @@ def choose_tag(token: Token) -> str:
     tag = _by_category(token.supertag)
     if tag in ("ADJ", "ADV") and token.has("det", "case"):
         tag = "NOUN"
-    is_brief = len(token.form) <= _BRIEF and token.form[-1].islower() and not token.dependents
+    is_lower = token.form.islower() or (token.position == 1 and token.form.istitle())
+    is_brief = len(token.form) <= _BRIEF and is_lower and not token.dependents
     if tag in ("NOUN", "ADJ") and token.form[0].isupper() and _may_be_name(token):
         return "PROPN"
     if token.supertag.text == "NP/NP" and is_brief:
