@@ -168,7 +168,8 @@ class Decoder:
             for position, (tag, entry) in enumerate(zip(tree.supertags(), entries, strict=True), 1)
             if entry and tag not in entry
         ]
-        return Analysis(tree, sentence, score, fallback, rank, unlisted, self.model.meanings(tree))
+        meanings, hints = self.model.meanings(tree), self.model.hints
+        return Analysis(tree, sentence, score, fallback, rank, unlisted, meanings, hints)
 
     def _look_up(self, word: str) -> Collection[Category]:
         dictionary = self.model.vocabulary.dictionary
