@@ -110,7 +110,7 @@ def _endings(usual: Mapping[str, Sequence[str]]) -> dict[str, Sequence[str]]:
     examples: Counter[tuple[str, tuple[str, ...]]] = Counter()
     for token, (host, *clitics) in usual.items():
         if clitics and token == host + "".join(clitics):
-            for context in range(min(_LONGEST_CONTEXT, len(host) - 1) + 1):
+            for context in range(1, min(_LONGEST_CONTEXT, len(host) - 1) + 1):
                 examples[token[len(host) - context :], tuple(clitics)] += 1
     whole = [token for token, words in usual.items() if len(words) == 1]
     return {

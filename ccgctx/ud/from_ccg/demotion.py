@@ -29,23 +29,30 @@ class Function(NamedTuple):
     upos: str
 
 
+# In "Ann's dog" and "which dog barked", the function word has a noun of its own: that noun's
+# relation, and what the word is to it.
+_WITH_OWN_NOUN = {
+    "det": ("nmod:poss", Function("case", "PART")),
+    "nsubj": ("nsubj", Function("det", "DET")),
+    "obj": ("obj", Function("det", "DET")),
+}
+
+
 def demote_function_words(tokens: Sequence[Token]) -> None:
-    found = [(token, *each) for token in tokens if (each := _complement(token))]
-    for word, argument, function in found:
-        # If the argument was a function word too, its own complement has taken its place.
-        complement = argument
-        while complement.head is not word:
-            assert complement.head is not None
-            complement = complement.head
+    found = [(word, _arguments(word), *each) for word in tokens if (each := _complement(word))]
+    for word, arguments, argument, function in found:
+        complement = _below(word, argument)
+        others = [_below(word, other) for other in arguments if other is not argument]
         complement.attach(word.head)
         complement.role, complement.phrase = word.role, word.phrase
         if word.given == "CCONJ" and word.role is Role.MODIFIER:
             complement.role = Role.CONJUNCT
-        if word.supertag.size > 2 and _is_determiner(word.phrase):
-            complement.relation = "nmod:poss"
         for dependent in list(word.dependents):
             if dependent.phrase is not FIXED:
                 dependent.attach(complement)
+        if others and function.relation in _WITH_OWN_NOUN:
+            complement = others[0]
+            complement.relation, function = _WITH_OWN_NOUN[function.relation]
         word.attach(complement)
         word.role, word.phrase = Role.MODIFIER, word.supertag
         word.relation, word.upos = function
@@ -53,51 +60,46 @@ def demote_function_words(tokens: Sequence[Token]) -> None:
             word.upos = word.given
 
 
-def _complement(word: Token) -> tuple[Token, Function] | None:
-    """Of a function word. One that takes several arguments gives way to the clause or predicate."""
-    arguments = [
+def _below(word: Token, argument: Token) -> Token:
+    """If the argument was a function word too, its own complement has taken its place."""
+    while argument.head is not word:
+        assert argument.head is not None
+        argument = argument.head
+    return argument
+
+
+def _arguments(word: Token) -> list[Token]:
+    return [
         other
         for other in word.dependents
         if other.role is Role.ARGUMENT and other.phrase is not FIXED
     ]
-    if not arguments:
+
+
+def _complement(word: Token) -> tuple[Token, Function] | None:
+    """What a function word gives way to; `None` for any other word."""
+    if not word.dependents or not (arguments := _arguments(word)):
         return None
     if word.is_coordinator or (word.given == "CCONJ" and modified(word.supertag)):
         is_word = any(map(str.isalnum, word.form)) or word.form in "&+"
         return arguments[0], Function("cc", "CCONJ") if is_word else Function("punct", "PUNCT")
-    best = None
-    for argument in arguments:
-        function = _function(word.supertag, word.given, argument.phrase)
-        if function and (best is None or _rank(word, argument) > _rank(word, best[0])):
-            best = argument, function
-    if best and best[1] == ("cop", "AUX") and _is_subject(word, best[0], len(arguments)):
+    candidates = [
+        (argument, function)
+        for argument in arguments
+        if (function := _function(word.supertag, word.given, argument.phrase))
+    ]
+    if not candidates:
         return None
-    return best
+    if not is_clausal(word.supertag):
+        return candidates[-1]
+    # In "is Ann a cook" as in "Ann is a cook" or "Ann a cook is", the predicate comes last.
+    best = max(candidates, key=lambda each: (not _is_plain_noun(each[0]), each[0].position))
+    is_subject = len(arguments) == 1 and best[0].position < word.position
+    return None if is_subject and _is_plain_noun(best[0]) else best
 
 
-def _rank(word: Token, argument: Token) -> tuple[bool, bool, int]:
-    """In "is Ann a cook" the predicate is last; in "Ann cook is" it is nearest."""
-    is_bare = is_nominal(argument.phrase) and argument.phrase is not PREDICATE
-    if target(word.supertag).name != "S" or modified(word.supertag):
-        return (
-            argument.phrase.bare.text == "N",
-            not is_bare,
-            -abs(argument.position - word.position),
-        )
-    return False, not is_bare, argument.position
-
-
-def _is_subject(copula: Token, argument: Token, arguments: int) -> bool:
-    is_alone = arguments == 1 and argument.position < copula.position
-    return is_alone and argument.phrase.text == "NP"
-
-
-def _is_determiner(category: Category) -> bool:
-    return (
-        isinstance(category, Functor)
-        and target(category).name == "NP"
-        and target(category.argument).name == "N"
-    )
+def _is_plain_noun(argument: Token) -> bool:
+    return is_nominal(argument.phrase) and argument.phrase is not PREDICATE
 
 
 @lru_cache(maxsize=65_536)
@@ -113,8 +115,6 @@ def _function(supertag: Category, given: str, sought: Category) -> Function | No
     if modifies is None and not is_prepositional(supertag):
         if target(sought).name == "N" and target(supertag).name == "NP":
             return Function("nummod", "NUM") if given == "NUM" else Function("det", "DET")
-        if any(map(_is_determiner, supertag.results())):
-            return Function("case", "PART")
         return Function("case", "ADP") if given == "ADP" else None
     if not is_clausal(sought):
         return Function("case", "ADP")

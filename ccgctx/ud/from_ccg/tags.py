@@ -46,7 +46,7 @@ def _may_be_name(token: Token) -> bool:
         return len(token.form) > 1
     head = token.head
     is_first_name = head is not None and head.position == 2 and head.form[0].isupper()
-    return len(token.form) > _BRIEF and (is_first_name or token.supertag.text == "NP")
+    return len(token.form) >= _BRIEF and (is_first_name or token.supertag.text == "NP")
 
 
 @lru_cache(maxsize=65_536)
