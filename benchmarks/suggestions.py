@@ -1,43 +1,123 @@
-"""Does `suggest` choose words well? Gold categories stand in for the linguist.
+"""Does `suggest` spend a linguist's decisions well? Gold derivations stand in for the linguist.
 
-    python benchmarks/suggestions.py CORPORA [--split dev|test] [--plot FOLDER]
+    python benchmarks/suggestions.py CORPORA [--split dev|test] [--seeds N]
 
-Each strategy starts from the raw text's 200 commonest words and adds 100 a round. Only words that
-the annotated source has can be entered, and each then gets all of its categories there.
+Every strategy starts from the text's 200 commonest words and takes 500 more decisions. A decision
+is one category given to a word or a pattern, one row of the worksheet left empty, or one corrected
+supertag. The text is the annotated source's words, then the raw text, up to 100,000 tokens.
 """
 
 import argparse
 import random
+import statistics
+import warnings
 from collections import Counter
+from itertools import accumulate, takewhile
 
-from tasks import ENGLISH, PMB
+from linguist import Linguist
+from tasks import ENGLISH, ITALIAN
 
 import ccgctx
-from ccgctx.experiment.plots import plot_curves
+from ccgctx.analysis.suggestion import suggest_sentences
 from ccgctx.experiment.runner import run_cells
-from ccgctx.experiment.tables import Estimate, markdown_table
+from ccgctx.experiment.tables import markdown_table
+from ccgctx.grammar.patterns import is_pattern
 
-START, STEP, ROUNDS = 200, 100, 5
-STRATEGIES = ("suggest", "frequency", "random")
+START, DECISIONS = 200, 500
+# The decisions of each round: in the worksheet, and in sentences.
+PLANS = {
+    "suggest": [(150, 0), (0, 175), (0, 175)],
+    "suggest, worksheets only": [(250, 0), (250, 0)],
+}
+STRATEGIES = ("start", "frequency", "frequency, a word as one decision", *PLANS)
 
 
-def curve(oracle, sentences, gold, strategy, seed):
-    counts = Counter(oracle.find(token) for sentence in sentences for token in sentence)
-    by_frequency = [word for word, _ in counts.most_common() if word]
-    entered = by_frequency[:START]
-    queue = by_frequency[START:]
-    if strategy == "random":
-        random.Random(seed).shuffle(queue)
-    accuracies = []
-    for round_number in range(ROUNDS + 1):
-        dictionary = {word: list(oracle[word]) for word in entered}
-        parser = ccgctx.train(dictionary, sentences, seed=seed, threads=1)
-        accuracies.append(ccgctx.evaluate(parser, gold, 1).dependency_accuracy_no_punctuation)
-        if strategy == "suggest" and round_number < ROUNDS:
-            suggestions = ccgctx.suggest(parser, sentences, len(oracle), threads=1)
-            queue = [oracle.find(suggestion.word) for suggestion in suggestions]
-        entered += [word for word in dict.fromkeys(queue) if word and word not in dictionary][:STEP]
-    return accuracies
+class Session:
+    def __init__(self, source, raw, seed):
+        self.linguist, self.seed = Linguist(source), seed
+        self.text = [*(sentence.words for sentence in source), *raw]
+        counts = Counter(self.linguist.headword(word) for words in self.text for word in words)
+        self.by_frequency = [
+            word for word, _ in counts.most_common() if self.linguist.categories(word)
+        ]
+        self.entries = {word: self.linguist.categories(word) for word in self.by_frequency[:START]}
+        self.asked, self.checked = set(self.entries), {}
+
+    def sentences(self):
+        return [self.checked.get(place, words) for place, words in enumerate(self.text)]
+
+    def train(self):
+        return ccgctx.train(self.entries, self.sentences(), seed=self.seed, threads=1)
+
+    def enter(self, rows, budget):
+        """Answer rows in order. Those that the gold cannot answer are passed over at no cost."""
+        for row in rows:
+            word = self.linguist.headword(row)
+            if is_pattern(word):
+                answer = self.linguist.pattern_categories(word, self.entries)
+            elif not (answer := self.linguist.categories(word)):
+                continue
+            if word in self.asked and word not in self.entries:
+                continue
+            self.asked.add(word)
+            new = [tag for tag in answer if tag not in self.entries.get(word, ())][:budget]
+            if new:
+                self.entries[word] = [*self.entries.get(word, ()), *new]
+            budget -= max(len(new), 1)
+            if budget <= 0:
+                return
+
+    def check(self, parser, places, budget):
+        """Correct sentences in order. The one in which the budget runs out is not kept."""
+        for place in places:
+            analysis = self.linguist.correct(parser, self.linguist.gold[place])
+            budget -= len(analysis.sentence.corrections)
+            if budget < 0:
+                return
+            self.checked[place] = ccgctx.Bracketed.of(analysis)
+
+    def follow(self, plan):
+        for in_worksheet, in_sentences in plan:
+            parser, sentences = self.train(), self.sentences()
+            if in_worksheet:
+                rows = ccgctx.suggest(parser, sentences, 10 * DECISIONS, threads=1)
+                self.enter([row.word for row in rows], in_worksheet)
+            if in_sentences:
+                chosen = suggest_sentences(
+                    parser, sentences[: len(self.linguist.gold)], DECISIONS, 1
+                )
+                self.check(parser, [int(each.id) - 1 for each in chosen], in_sentences)
+
+
+def outcome(source, raw, gold, strategy, seed):
+    """Heads right, and how many words the linguist had to read in sentences."""
+    session = Session(source, raw, seed)
+    later = session.by_frequency[START:]
+    with warnings.catch_warnings(action="ignore"):
+        if strategy == "frequency":
+            session.enter(later, DECISIONS)
+        elif strategy in PLANS:
+            session.follow(PLANS[strategy])
+        elif strategy != "start":
+            session.entries |= {
+                word: session.linguist.categories(word) for word in later[:DECISIONS]
+            }
+        scores = ccgctx.evaluate(session.train(), gold, 1)
+    words_read = sum(len(each.tokens) for each in session.checked.values())
+    return scores.dependency_accuracy_no_punctuation, words_read
+
+
+def inputs(task, corpora, split, tokens):
+    loaded = task.load(corpora, split)
+    source = [
+        ccgctx.Sentence(each.words, each.supertags)
+        for each in ccgctx.read_supertagged(task.source(corpora))
+    ]
+    random.Random(0).shuffle(source)
+    lengths = [len(each.words) for each in source] + list(map(len, loaded["sentences"]))
+    kept = len(list(takewhile(lambda total: total <= tokens, accumulate(lengths))))
+    raw = loaded["sentences"][: max(kept - len(source), 0)]
+    return {"source": source[:kept], "raw": raw, "gold": loaded["gold"]}
 
 
 def main():
@@ -45,39 +125,23 @@ def main():
     parser.add_argument("corpora")
     parser.add_argument("--split", choices=["dev", "test"], default="test")
     parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--tokens", type=int, default=100_000)
     parser.add_argument("--workers", type=int)
-    parser.add_argument("--plot", metavar="FOLDER")
     options = parser.parse_args()
-    sizes = [START + STEP * round_number for round_number in range(ROUNDS + 1)]
     rows = []
-    for task in (PMB, ENGLISH):
-        inputs = task.load(options.corpora, options.split)
-        del inputs["dictionary"]
-        source = ccgctx.read_supertagged(task.source(options.corpora))
-        inputs["oracle"] = ccgctx.extract_dictionary(source)
-        cells = {
-            f"{task.corpus} {strategy} {seed}": inputs | {"strategy": strategy, "seed": seed}
-            for seed in range(options.seeds)
-            for strategy in STRATEGIES
-        }
-        results = run_cells(curve, cells, "build/suggestions", workers=options.workers)
-        curves = {}
+    for task in (ENGLISH, ITALIAN):
+        given = inputs(task, options.corpora, options.split, options.tokens)
         for strategy in STRATEGIES:
-            runs = [results[name] for name, cell in cells.items() if cell["strategy"] == strategy]
-            curves[strategy] = dict(
-                zip(sizes, map(Estimate.of, zip(*runs, strict=True)), strict=True)
-            )
-            means = (f"{estimate.mean:.1f}" for estimate in curves[strategy].values())
-            rows.append([f"{task.corpus}, {strategy}", *means])
-        if options.plot:
-            plot_curves(
-                curves,
-                f"{options.plot}/suggest-{task.corpus}.svg",
-                x_label="words in the dictionary",
-                y_label="dependency accuracy without punctuation (%)",
-                title=task.corpus,
-            )
-    print(markdown_table(["Words", *sizes], rows))
+            cells = {
+                f"{task.corpus} {strategy} {seed}": given | {"strategy": strategy, "seed": seed}
+                for seed in range(options.seeds)
+            }
+            results = run_cells(outcome, cells, "build/suggestions", workers=options.workers)
+            heads, read = zip(*results.values(), strict=True)
+            each_seed = ", ".join(f"{figure:.1f}" for figure in heads)
+            means = f"{statistics.mean(heads):.1f}", f"{statistics.mean(read):,.0f}"
+            rows.append([task.corpus, strategy, means[0], each_seed, means[1]])
+    print(markdown_table(["Corpus", "Strategy", "Heads", "By seed", "Words read"], rows))
 
 
 if __name__ == "__main__":

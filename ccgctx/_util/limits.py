@@ -1,8 +1,11 @@
 """Sizes past which input is refused. Each lies well above what real corpora hold."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any, TypeVar
 
 from ccgctx._util.errors import InputError, warn
+
+Item = TypeVar("Item")
 
 MAX_SENTENCE_TOKENS = 250
 MAX_CATEGORY_DEPTH = 64
@@ -14,15 +17,15 @@ MAX_LINE_CHARACTERS = 5_000_000
 MAX_NBEST = 1_000
 
 
-def short_enough(sentences: Iterable[Sequence[str]]) -> Iterator[Sequence[str]]:
+def short_enough(sentences: Iterable[Item], length: Callable[[Any], int] = len) -> Iterator[Item]:
     """The sentences that can be parsed, with a warning at the end about those that are too long."""
     kept = left_out = 0
-    for tokens in filter(None, sentences):
-        if len(tokens) > MAX_SENTENCE_TOKENS:
+    for sentence in filter(length, sentences):
+        if length(sentence) > MAX_SENTENCE_TOKENS:
             left_out += 1
         else:
             kept += 1
-            yield tokens
+            yield sentence
     reason = f"over {MAX_SENTENCE_TOKENS} tokens; the text should have one sentence a line"
     if left_out and not kept:
         raise InputError(f"every sentence is {reason}")

@@ -6,6 +6,7 @@ from ccgctx._util.errors import InputError, warn
 from ccgctx._util.files import Lines
 from ccgctx.formats.wrapped import with_hint, wrapped_sentences
 from ccgctx.grammar.dictionary import without_spaces
+from ccgctx.text.analysis import Analysis
 from ccgctx.text.bracketed import CLOSING, OPENING, Bracketed, without_brackets
 from ccgctx.text.inputs import Split
 from ccgctx.text.sentence import Sentence
@@ -41,3 +42,13 @@ def parse_text(
 
 def format_tokens(sentence: Sentence) -> str:
     return " ".join(map(without_spaces, sentence.words)) + "\n"
+
+
+def format_marked(analysis: Analysis) -> str:
+    """As training text. The blank line keeps sentences apart even if it is read as paragraphs."""
+    return f"{Bracketed.of(analysis)}\n\n" if analysis.rank == 1 else ""
+
+
+def format_plain(sentence: Sentence) -> str:
+    """As it was written, to be corrected; with a blank line, as above."""
+    return (" ".join(sentence.text.split()) or format_tokens(sentence).strip()) + "\n\n"

@@ -74,7 +74,9 @@ def _joinable(line: str, following: str, words: set[str]) -> str:
     if (broken := _BROKEN_WORD.search(line[-41:])) and (rest := re.match(r"\w+", following)):
         is_one_word = line[-1] == "\xad" or (broken[1] + rest[0]).lower() in words
         return line[:-1] if is_one_word else line
-    return line if _NO_SPACE.match(line[-1]) and _NO_SPACE.match(following) else line + " "
+    is_unspaced = _NO_SPACE.search(line[-8:]) and _NO_SPACE.search(following[:8])
+    between_words = line[-1].isascii() and line[-1].isalpha() and following[0].isascii()
+    return line if is_unspaced and not between_words else line + " "
 
 
 def with_hint(lines: Lines) -> Iterator[Numbered]:

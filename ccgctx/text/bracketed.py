@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from ccgctx._util.errors import InputError
-from ccgctx.grammar.category import CONJ, Category, parse_category
+from ccgctx.grammar.category import CONJ, Category, parse_category, unifies
 from ccgctx.grammar.dictionary import COORDINATORS, JOINER, without_spaces
+from ccgctx.text.analysis import Analysis
 from ccgctx.text.fusion import written
 
 OPENING, CLOSING, HAS_CATEGORY = "[[", "]]", "::"
@@ -71,11 +72,22 @@ class Bracketed:
             raise InputError(f"'{OPENING}' is never closed by '{CLOSING}'")
         return cls(tokens, spans, tuple(corrections))
 
+    @classmethod
+    def of(cls, analysis: Analysis) -> "Bracketed":
+        """Every word with its supertag. A correction that the model could not follow stays."""
+        sentence, tags = analysis.sentence, analysis.derivation.supertags()
+        unmet = {at: given for at, given in sentence.corrections if not unifies(given, tags[at])}
+        corrections = dict(enumerate(tags)) | unmet
+        return cls(list(sentence.words), list(sentence.spans), tuple(corrections.items()))
+
     def __str__(self) -> str:
         """As `parse` reads it."""
-        marked = list(map(without_spaces, self.tokens))
+        marked = [
+            without_spaces(token).replace(OPENING, "-LSB-" * 2).replace(CLOSING, "-RSB-" * 2)
+            for token in self.tokens
+        ]
         for place, category in self.corrections:
-            marked[place] = f"{OPENING} {marked[place]} {HAS_CATEGORY} {category} {CLOSING}"
+            marked[place] = f"{OPENING}{marked[place]} {HAS_CATEGORY} {category}{CLOSING}"
         for start, end in self.spans:
             marked[start] = f"{OPENING} {marked[start]}"
             marked[end - 1] += f" {CLOSING}"

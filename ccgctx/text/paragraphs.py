@@ -81,6 +81,8 @@ class SentenceSplitter:
             return True
         if _TITLE.fullmatch(word) or (len(word) == 1 and word.isupper() and word != "I"):
             return False
+        if word.isdigit() and len(word) == at:  # it numbers the paragraph
+            return False
         if not word[-1].isdigit() and len(self._split(word + ".")) == 1:
             return False
         if len(self._sample) < _LEAST_SAMPLE:
