@@ -138,3 +138,16 @@ def test_a_pattern_gives_unknown_words_their_category(parser):
         likeliest = ccgctx.word_categories(patterned, word)[0]
         assert (str(likeliest.category), likeliest.listed) == (category, True)
         assert likeliest.probability > 0.7
+
+
+@pytest.mark.parametrize("mark", ["owl: N", "owl = N", "owl|N", r"owl (S\NP)/NP"])
+def test_another_sign_for_a_category_gets_a_hint(mark, tmp_path):
+    (tmp_path / "text").write_text(f"[[the [[owl :: N]]]] slept\nthe [[{mark}]] slept\n")
+    with pytest.warns(InputWarning, match="line 2: .* is read as a phrase") as caught:
+        list(ccgctx.read_input(tmp_path / "text", brackets=True))
+    assert len(caught) == 1
+
+
+def test_an_ending_without_its_brackets_gets_a_hint():
+    with pytest.warns(InputWarning, match=r"'-ed' is read as a word; .* <\*ed>"):
+        ccgctx.train(DICTIONARY | {"-ed": VERB}, [f"Kim {verb}ed Kim" for verb in "flw"])

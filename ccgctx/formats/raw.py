@@ -1,5 +1,6 @@
 """Raw text: one sentence a line, or paragraphs."""
 
+import re
 from collections.abc import Iterator
 
 from ccgctx._util.errors import InputError, warn
@@ -10,6 +11,8 @@ from ccgctx.text.analysis import Analysis
 from ccgctx.text.bracketed import CLOSING, OPENING, Bracketed, without_brackets
 from ccgctx.text.inputs import Split
 from ccgctx.text.sentence import Sentence
+
+_WRONG_SIGN = re.compile(r"\[\[ ?[^\s:\[\]]+ ?[:=| ] ?\(*(NP?|S|PP)\b[^\s:]{0,200}? ?\]\]")
 
 
 def parse_text(
@@ -27,6 +30,9 @@ def parse_text(
             hinted = True
             advice = "train and parse read them as brackets with --brackets"
             warn(f"[[ and ]] are read as words; {advice}", lines.name, number)
+        if marked.spans and (slip := _WRONG_SIGN.search(text)):
+            reason = f"'{slip[0][-80:]}' is read as a phrase; for a category, write [[word :: N]]"
+            warn(reason, lines.name, number)
         if marked.tokens:
             last, place = number, place + 1 if number == last else 1
             yield Sentence(

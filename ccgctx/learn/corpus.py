@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 
@@ -35,6 +37,8 @@ Sentences = Iterable[RawSentence] | Callable[[Tokenizer], Iterable[RawSentence]]
 
 _LITTLE = 0.2  # the share of tokens known, or of sentences parsed, that deserves a warning
 _MAX_WARNINGS = 20
+_ENDING = re.compile(r"[-*][^\W\d]+")
+_LEAST_WITH_ENDING = 3
 
 
 @dataclass(frozen=True)
@@ -115,6 +119,7 @@ class Corpus:
 
     def check_fit(self, vocabulary: Vocabulary, parsed: int) -> None:
         """Say so if the dictionary hardly fits the text, and stop if there is nothing to learn."""
+        _check_endings(vocabulary)
         missing = vocabulary.entry == UNKNOWN
         known = 1 - vocabulary.frequency[missing].sum() / vocabulary.frequency.sum()
         if known >= _LITTLE and parsed >= _LITTLE * len(self.raw):
@@ -163,6 +168,17 @@ def gold_analyses(trees: Iterable[Analysis | Derivation]) -> list[Analysis]:
         elif tree.rank == 1 and not tree.fallback:
             gold.append(tree)
     return gold
+
+
+def _check_endings(vocabulary: Vocabulary) -> None:
+    """`-ción` is a word, but if the text has it only as an ending, a pattern was probably meant."""
+    if len(vocabulary.patterns):
+        return
+    unused = (vocabulary.words[word] for word in np.flatnonzero(vocabulary.frequency == 0))
+    for word in islice(filter(_ENDING.fullmatch, unused), _MAX_WARNINGS):
+        if sum(other.endswith(word[1:]) for other in vocabulary.words) > _LEAST_WITH_ENDING:
+            warn(f"the entry '{word}' is read as a word; for an ending, write <*{word[1:]}>")
+            return
 
 
 def _with_uses(dictionary: Dictionary, uses: Iterable[tuple[str, Category]]) -> Dictionary:

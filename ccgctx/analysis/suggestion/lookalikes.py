@@ -12,9 +12,9 @@ from ccgctx.grammar.patterns import CAPITALISED, NUMBER, is_numeral, is_pattern
 LEAST_WORDS = 8
 """Fewer words may share some letters by chance."""
 AFFIX_LENGTHS = range(1, 6)
-LEAST_CONTRAST = 0.3
+LEAST_CONTRAST = 0.15
 """The share of a group's words that must be parsed unlike unknown words in general."""
-WORTH = 0.3
+WORTH = 0.6
 """The share of its words' errors that a pattern mends, beside an entry for each word."""
 
 

@@ -11,10 +11,10 @@ from ccgctx.parser import Parser
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.inputs import RawSentence
 
-FREQUENCY_POWER = 0.5
-READING_COST = 0.1
-"""Of a word, beside that of correcting one."""
+FREQUENCY_POWER = 0.25
+"""Of a word's frequency, by which a lesson about it is weighed."""
 SENTENCE_COST = 1.0
+"""Of taking up a sentence, beside that of one correction."""
 
 
 def suggest_sentences(
@@ -38,8 +38,7 @@ def suggest_sentences(
             word: doubt * frequency[word] ** FREQUENCY_POWER / (1 + checked[word])
             for word, doubt in zip(reading.words, reading.doubts, strict=True)
         }
-        cost = sum(reading.doubts) + READING_COST * len(reading.words) + SENTENCE_COST
-        return float(sum(lessons.values()) / cost)
+        return float(sum(lessons.values()) / (sum(reading.doubts) + SENTENCE_COST))
 
     # Worths only fall, so a sentence whose fresh worth still leads the heap is the best.
     heap = sorted((-worth(reading), place) for place, reading in enumerate(read))
