@@ -3,6 +3,7 @@
 import io
 import itertools
 import pickle
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -108,6 +109,15 @@ def test_trees_without_tags_or_relations_of_their_own_get_the_rules(tmp_path):
     (tmp_path / "trees.conllu").write_text(conllu("Ada _ 2 nsubj", "dorme _ 0 _", "ora _ 2 _"))
     parser = ccgctx.train({}, trees=ccgctx.read_treebank(tmp_path / "trees.conllu"))
     assert ud_tree(parser.parse("Ada dorme ora")).relations == ["nsubj", "root", "advmod"]
+
+
+def test_one_tree_does_not_spoil_what_a_dictionary_gives(example, tmp_path):
+    (tmp_path / "trees.conllu").write_text(conllu("Ada PROPN 2 nsubj", "dorme VERB 0 root"))
+    trees = ccgctx.read_treebank(tmp_path / "trees.conllu")
+    parser = ccgctx.train(example.dictionary, example.sentences[:50], trees=trees)
+    analysis = parser.parse("the man saw a dog in the garden .")
+    assert analysis.ud == ud_tree(replace(analysis, ud=None))
+    assert analysis.ud.relations[:5] == ["det", "nsubj", "root", "det", "obj"]
 
 
 def test_damaged_arrays_are_refused_or_harmless(path, tmp_path):

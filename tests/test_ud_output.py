@@ -15,6 +15,7 @@ from ccgctx.grammar.combinators import COORDINATION, functor_rules
 from ccgctx.grammar.meanings import Meaning, Meanings
 from ccgctx.text.ud_tree import UPOS
 from ccgctx.ud import convert
+from ccgctx.ud.from_ccg.relations import RELATIONS
 
 PREPOSITION = r"((S\NP)\(S\NP))/NP"
 
@@ -202,6 +203,7 @@ def test_any_derivation_gives_one_well_formed_tree(derivation, score, labels):
     assert is_tree(heads)
     assert [name == "root" for name in relations] == [head == 0 for head in heads]
     assert {*upos} <= UPOS
+    assert {*relations} <= {*RELATIONS}
 
 
 TREEBANK = """\

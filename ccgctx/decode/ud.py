@@ -18,7 +18,7 @@ from ccgctx.text.vocabulary import Text
 from ccgctx.ud.from_ccg import by_rules
 from ccgctx.words.ud._eisner import best_heads
 from ccgctx.words.ud.inputs import normalised, text_heads
-from ccgctx.words.ud.model import TAGS, UDModel
+from ccgctx.words.ud.model import TAGS, UDModel, Votes
 
 _FUNCTION_RELATIONS = ("case", "mark", "cc", "cop")
 
@@ -44,23 +44,23 @@ def ud_trees(
     ruled_heads = text_heads(ruled, text)
     ruled_relations = [name for tree in ruled for name in tree.relations]
     corrected, bound = _corrected(analyses, text, ruled_heads, ruled_relations)
-    say = np.where(corrected, votes.correction, 1).astype(np.float32)[:, None]
 
     supertags = [tag for analysis in analyses for tag in analysis.derivation.supertags()]
-    tag_scores = model.tag_scores(text, vectors) + say * votes.tag * model.tag_votes(supertags)
-    tags = np.exp(normalised(tag_scores))
+    ruled_tags = _numbers([tag for tree in ruled for tag in tree.upos], TAGS)
+    tag_votes = _votes(votes, votes.tag, model.tag_votes(supertags), ruled_tags, corrected)
+    tags = np.exp(normalised(model.tag_scores(text, vectors) + tag_votes))
     tokens = model.reader.tokens(text, tags, vectors)
 
     arcs = model.arc_scores(text, tokens)
     row_start = offsets(np.repeat(text.lengths, text.lengths))[:-1]
-    arcs[row_start + ruled_heads - first] += votes.arc * np.where(bound, votes.correction, 1)
-    _keep_brackets(arcs, analyses, ruled, votes.arc * votes.correction)
+    arcs[row_start + ruled_heads - first] += votes.arc + votes.rules + votes.correction * bound
+    _keep_brackets(arcs, analyses, ruled, votes.correction)
     heads = best_heads(arcs, text.token_start) + first
 
-    # The rules' relation says nothing of another arc.
-    say[heads != ruled_heads] = 0
     relations = model.relation_scores(model.reader.arcs(tokens, tags, heads))
-    relations += say * votes.relation * model.relation_votes(ruled_relations)
+    clues, named = model.relation_votes(ruled_relations), _numbers(ruled_relations, model.relations)
+    is_ruled = heads == ruled_heads  # the rules' relation says nothing of another arc
+    relations[is_ruled] += _votes(votes, votes.relation, clues, named, corrected)[is_ruled]
     relations[:, model.relations.index("root")] = np.where(heads == own, np.inf, -np.inf)
     columns = (
         np.where(heads == own, 0, heads - first + 1).tolist(),
@@ -71,6 +71,30 @@ def ud_trees(
         UDTree(*(column[start:end] for column in columns))
         for start, end in pairwise(text.token_start.tolist())
     ]
+
+
+def _numbers(values: Sequence[str], names: Sequence[str]) -> NDArray[np.intp]:
+    number = {name: index for index, name in enumerate(names)}
+    return np.array([number.get(value, -1) for value in values], dtype=np.intp)
+
+
+def _votes(
+    votes: Votes,
+    weight: float,
+    evidence: NDArray[np.float32],
+    ruled: NDArray[np.intp],
+    corrected: NDArray[np.bool_],
+) -> NDArray[np.float32]:
+    """Shape (tokens, classes), as `evidence`: what the gold trees say, given the derivation.
+
+    A corrected word is kept to the rules' own class, and to those that the gold trees speak for.
+    """
+    is_ruled = ruled[:, None] == np.arange(evidence.shape[1])
+    total = weight * evidence + np.float32(votes.rules) * is_ruled
+    given = evidence[corrected]
+    is_allowed = is_ruled[corrected] | (given > 0)
+    total[corrected] -= np.float32(votes.correction) * ~is_allowed
+    return np.asarray(total, dtype=np.float32)
 
 
 def _corrected(

@@ -1,13 +1,13 @@
 """Learning UPOS tags, heads and relations from the gold trees that came from a UD treebank."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.archive import prefixed
-from ccgctx._util.sparse import Integers, Rows, locate
+from ccgctx._util.sparse import Integers, locate
 from ccgctx.learn.attachments import distance_classes
 from ccgctx.learn.upos import guess_words, train_classifier
 from ccgctx.text.analysis import Analysis
@@ -15,6 +15,7 @@ from ccgctx.text.sentence import BLANK
 from ccgctx.text.ud_tree import UPOS, UDTree
 from ccgctx.text.vocabulary import Text
 from ccgctx.ud.from_ccg import by_rules
+from ccgctx.ud.from_ccg.relations import RELATIONS
 from ccgctx.words.learned import _attachments
 from ccgctx.words.learned._network import Layers
 from ccgctx.words.learned.attachments import output_count
@@ -22,74 +23,66 @@ from ccgctx.words.learned.constants import CONSTANTS
 from ccgctx.words.learned.network import Inputs, Network, Recipe
 from ccgctx.words.learned.spelling import Features, brief_spelling
 from ccgctx.words.protocol import Map, TrainingSet
-from ccgctx.words.ud.inputs import Reader, text_heads
+from ccgctx.words.ud.inputs import Reader, likely_tags, text_heads
 from ccgctx.words.ud.model import TAGS, UDModel, Votes
 
-
-class Plan(NamedTuple):
-    tagger: Recipe
-    tagger_epochs: int
-    arcs: Recipe
-    arc_epochs: int
-    labeller: Recipe
-    labeller_epochs: int
-    votes: Votes
-
-
-_SMALL = Recipe(members=1, units=64, rate=0.06, input_dropout=0.2, hidden_dropout=0.2)
-_ARCS = Recipe(members=2, units=64, rate=0.015, input_dropout=0.3, hidden_dropout=0.3)
-PLAIN = Plan(_SMALL, 10, _ARCS, 25, _SMALL, 20, Votes(0.5, 2.0, 0.3, 1000))
-WITH_ENCODER = PLAIN._replace(votes=PLAIN.votes._replace(tag=0.2))
-WINDOW = (-1, 0, 1)
+CLASSIFIER = Recipe(members=1, units=64, rate=0.06, input_dropout=0.2, hidden_dropout=0.2)
+ARCS = Recipe(members=1, units=64, rate=0.015, input_dropout=0.3, hidden_dropout=0.3)
+TAGGER_EPOCHS, LABELLER_EPOCHS, ARC_EPOCHS = 10, 20, 40
 MOST_STEPS = 600_000
 """A large treebank gets fewer epochs, so that no network learns from many more tokens than this."""
+WINDOW = (-1, 0, 1)
+VOTES = Votes(tag=0.5, arc=2.0, relation=0.3, rules=100.0, correction=1_000.0)
+"""That of the rules is the most that they get."""
+RULES_TOKENS = (250, 650)
+"""Beside so many gold tokens the rules have a vote of 1, which falls with the square of their
+number. The second holds if the user gave a dictionary too, which makes the rules better."""
+ENCODER_ARC_MEMBERS, ENCODER_TAG_VOTE = 3, 0.2
 
 
 def learn_ud(data: TrainingSet, gold: Mapping[int, Analysis]) -> UDModel:
     """`gold` has the analyses of UD trees, by their sentences' places in `data.text`."""
     places, vocabulary = np.array(list(gold)), data.vocabulary
-    text, vectors = data.text.take(places), data.vectors[locate(data.text.token_start, places)[1]]
-    plan = WITH_ENCODER if vectors.shape[1] else PLAIN
-    rng = np.random.default_rng([data.settings.seed, 0, 0, 1])
+    text, (_, gold_tokens) = data.text.take(places), locate(data.text.token_start, places)
+    vectors = data.vectors[gold_tokens]
+    rng = np.random.default_rng([data.settings.seed, 0, 0, 1])  # no sweep or shard has this stream
     ruled = [by_rules(Analysis(analysis.derivation)) for analysis in gold.values()]
     trees = list(map(_gold_tree, gold.values(), ruled))
     _, tags = _numbered([tree.upos for tree in trees], TAGS)
-    names, relations = _numbered([tree.relations for tree in trees], ["dep"])
+    names, relations = _numbered([tree.relations for tree in trees], RELATIONS)
     heads, most_epochs = text_heads(trees, text), max(MOST_STEPS // len(tags), 2)
 
     words = guess_words(data, text.token_word, tags, rng)
-    frequency = np.bincount(text.token_word).tolist()
-    counted = {word: count for word, count in zip(text.words, frequency, strict=False) if count}
+    counted = Counter(text.words[word] for word in text.token_word.tolist())
     spellings = Features.commonest(counted, brief_spelling, most=700, least_count=3)
     reader = Reader.of(spellings, CONSTANTS._replace(window=WINDOW))
     features, right_tags = reader.profiler.features, np.eye(len(TAGS), dtype=np.float32)[tags]
     tokens = reader.tokens(text, right_tags, vectors)
 
-    def classifier(
-        inputs: Inputs, classes: Integers, count: int, recipe: Recipe, epochs: int
-    ) -> Network:
+    def classifier(inputs: Inputs, classes: Integers, count: int, epochs: int) -> Network:
         examples = np.column_stack([np.arange(len(classes)), classes])
         epochs = min(epochs, most_epochs)
-        return train_classifier(inputs, features, examples, count, recipe, epochs, rng, data.map)
+        return train_classifier(
+            inputs, features, examples, count, CLASSIFIER, epochs, rng, data.map
+        )
 
-    held_out, arcs = (
-        reader.tokens(text, words.held_out, vectors),
-        reader.arcs(tokens, right_tags, heads),
-    )
-    tagger = classifier(held_out, tags, len(TAGS), plan.tagger, plan.tagger_epochs)
-    labeller = classifier(arcs, relations, len(names), plan.labeller, plan.labeller_epochs)
-    epochs = min(plan.arc_epochs, most_epochs)
-    scorer = _train_arcs(tokens, features, text, heads, plan.arcs, epochs, rng, data.map)
+    held_out = reader.tokens(text, words.held_out, vectors)
+    tagger = classifier(held_out, tags, len(TAGS), TAGGER_EPOCHS)
+    arcs = reader.arcs(tokens, right_tags, heads)
+    labeller = classifier(arcs, relations, len(names), LABELLER_EPOCHS)
+    recipe = ARCS._replace(members=ENCODER_ARC_MEMBERS) if vectors.shape[1] else ARCS
+    epochs = min(ARC_EPOCHS, most_epochs)
+    scorer = _train_arcs(tokens, features, text, heads, recipe, epochs, rng, data.map)
 
     ruled_names, ruled_relations = _numbered([tree.relations for tree in ruled])
-    supertags = data.gold_supertags[locate(data.text.token_start, places)[1]]
+    supertags = data.gold_supertags[gold_tokens]
     arrays = {
+        "spellings": words.spellings.names,
         "brief_spellings": spellings.names,
         "distance_class": distance_classes(),
-        "tag_votes": _votes(supertags, len(vocabulary.tags), tags, len(TAGS)),
-        "relation_votes": _votes(ruled_relations, len(ruled_names), relations, len(names)),
-        "spellings": words.spellings.names,
-        **prefixed("word_tags", vars(Rows.of_dense(words.tags, words.tags > 0.02))),
+        "tag_votes": _evidence(supertags, len(vocabulary.tags), tags, len(TAGS)),
+        "relation_votes": _evidence(ruled_relations, len(ruled_names), relations, len(names)),
+        **prefixed("word_tags", vars(likely_tags(words.tags, CONSTANTS))),
         **prefixed("guesser", vars(words.guesser)),
         **prefixed("tagger", vars(tagger)),
         **prefixed("arcs", vars(scorer)),
@@ -98,10 +91,16 @@ def learn_ud(data: TrainingSet, gold: Mapping[int, Analysis]) -> UDModel:
     constants = {
         "relations": names,
         "ruled": ruled_names,
-        "votes": plan.votes._asdict(),
+        "votes": _votes(data, counted)._asdict(),
         "profiles": reader.profiler.constants._asdict(),
     }
     return UDModel(vocabulary, vectors.shape[1], constants, arrays)
+
+
+def _votes(data: TrainingSet, gold_words: Counter[str]) -> Votes:
+    has_dictionary = bool(np.count_nonzero(data.vocabulary.listed.sizes) > len(gold_words))
+    rules = min((RULES_TOKENS[has_dictionary] / gold_words.total()) ** 2, VOTES.rules)
+    return VOTES._replace(rules=rules, tag=ENCODER_TAG_VOTE if data.vectors.shape[1] else VOTES.tag)
 
 
 def _gold_tree(analysis: Analysis, ruled: UDTree) -> UDTree:
@@ -109,16 +108,13 @@ def _gold_tree(analysis: Analysis, ruled: UDTree) -> UDTree:
     sentence = analysis.sentence
     assert sentence.heads is not None
     tags = zip(sentence.column("upos"), ruled.upos, strict=True)
-    given = ["".join(relation.split()) for relation in sentence.column("relation")]
-    relations = [
-        "root"
-        if not head
-        else own
-        if own not in (BLANK, "", "root")
-        else guess.replace("root", "dep")
-        for own, guess, head in zip(given, ruled.relations, sentence.heads, strict=True)
-    ]
-    return UDTree(sentence.heads, relations, [own if own in UPOS else tag for own, tag in tags])
+    relations = map(_gold_relation, sentence.heads, sentence.column("relation"), ruled.relations)
+    return UDTree(sentence.heads, [*relations], [own if own in UPOS else tag for own, tag in tags])
+
+
+def _gold_relation(head: int, given: str, ruled: str) -> str:
+    usable = (name for name in ("".join(given.split()), ruled) if name not in ("", BLANK, "root"))
+    return next(usable, "dep") if head else "root"
 
 
 def _numbered(
@@ -151,7 +147,9 @@ def _train_arcs(
     return Network.trained(tokens, features, bias, recipe, teach, rng, run)
 
 
-def _votes(clues: Integers, clue_count: int, classes: Integers, count: int) -> NDArray[np.float32]:
+def _evidence(
+    clues: Integers, clue_count: int, classes: Integers, count: int
+) -> NDArray[np.float32]:
     """log P(class | clue) / P(class), with one more row, of zeros, for a clue never seen."""
     counts = np.zeros((clue_count + 1, count))
     np.add.at(counts, (clues, classes), 1)

@@ -12,7 +12,7 @@ from ccgctx.words.learned.neighbours import Neighbours
 from ccgctx.words.learned.network import Inputs, Network, Recipe, every_class
 from ccgctx.words.learned.spelling import Features, spelling
 from ccgctx.words.protocol import Map, TrainingSet
-from ccgctx.words.ud.inputs import log_softmax
+from ccgctx.words.ud.inputs import likely_tags, log_softmax
 from ccgctx.words.ud.model import TAGS
 
 RECIPE = Recipe(members=1, units=64, rate=0.1, input_dropout=0.3, hidden_dropout=0.2)
@@ -62,7 +62,7 @@ def guess_words(
     guesser, guesses = guess(spelled, len(spellings), entries)
     first = _mixed(evidence, guesses)
     neighbours = Neighbours(data.text, data.vocabulary, counts.sum(axis=0, dtype=np.float64))
-    around = neighbours.features(Rows.of_dense(first, first > CONSTANTS.profile_share))
+    around = neighbours.features(likely_tags(first, CONSTANTS))
     features = spelled.beside(around, len(spellings))
     width = len(spellings) + CONSTANTS.neighbour_features
 

@@ -55,9 +55,8 @@ class Model:
         return Meanings(self.vocabulary.dictionary.meanings_in(derivation), self._unary_meanings)
 
     @cached_property
-    def hints(self) -> Hints | None:
-        """None are needed beside UD trees, which teach the tags themselves."""
-        return None if self.ud else function_words(self.vocabulary)
+    def hints(self) -> Hints:
+        return function_words(self.vocabulary)
 
     @cached_property
     def _unary_meanings(self) -> tuple[UnaryMeaning, ...]:

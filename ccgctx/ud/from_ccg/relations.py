@@ -4,6 +4,14 @@ from ccgctx.grammar.category import Functor
 from ccgctx.ud.from_ccg.arcs import Role, Token
 from ccgctx.ud.from_ccg.shapes import FIXED, is_adjectival, is_clausal, is_nominal, modified, target
 
+RELATIONS = (
+    *("root", "nsubj", "nsubj:pass", "obj", "iobj", "ccomp", "xcomp", "obl", "advcl", "advmod"),
+    *("aux", "aux:pass", "cop", "mark", "case", "det", "amod", "nummod", "nmod", "nmod:poss"),
+    *("acl", "acl:relcl", "appos", "compound", "compound:prt", "flat", "fixed", "conj", "cc"),
+    *("parataxis", "discourse", "punct", "dep"),
+)
+"""All that the rules give."""
+
 _NOMINAL = ("NOUN", "PROPN", "PRON", "NUM", "SYM", "X")
 _BY_TAG = {"ADP": "case", "SCONJ": "mark", "CCONJ": "cc", "INTJ": "discourse", "PART": "mark"}
 _OF_NOUN = {"DET": "det", "NUM": "nummod", "ADJ": "amod", "ADV": "advmod", "VERB": "amod"}

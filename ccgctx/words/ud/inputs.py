@@ -36,7 +36,7 @@ class Reader:
     def tokens(self, text: Text, tags: NDArray[np.float32], vectors: NDArray[np.int8]) -> Inputs:
         """`tags` has a distribution for each token."""
         spellings = self.profiler.spellings.of_words(text.words).take(text.token_word)
-        likely = Rows.of_dense(tags, tags > self.profiler.constants.profile_share)
+        likely = likely_tags(tags, self.profiler.constants)
         rows = np.arange(len(tags), dtype=np.int32)
         around = windows(text, self.profiler.constants.window, rows, len(rows))
         return Inputs(self.profiler.profiles(spellings, likely), around, vectors)
@@ -73,6 +73,10 @@ class Reader:
     def arc_rows(self, vector_width: int) -> int:
         """Of the first layer of a network that sees arcs."""
         return len(_ARC_PLACES) * self.profiler.features + 2 * vector_width
+
+
+def likely_tags(tags: NDArray[np.float32], constants: Constants) -> Rows:
+    return Rows.of_dense(tags, tags > constants.profile_share)
 
 
 def text_heads(trees: Sequence[UDTree], text: Text) -> NDArray[np.int64]:

@@ -34,8 +34,10 @@ class Votes(NamedTuple):
     """For an arc that the rules read from the derivation."""
     relation: float
     """Of the log probability of a relation given the one that the rules read."""
+    rules: float
+    """For any tag, arc or relation that the rules read. It is large if the trees were few."""
     correction: float
-    """Multiplies each of them where the user has corrected the derivation."""
+    """Against whatever contradicts a correction of the user's."""
 
 
 class UDModel:
