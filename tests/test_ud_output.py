@@ -146,6 +146,7 @@ def test_an_argument_goes_to_the_word_that_seeks_it_through_composition():
         "left/VERB/0/root because/ADP/4/case of/ADP/2/fixed rain/NOUN/1/obl",
         "rain/NOUN/4/obl ke/ADP/1/case liye/ADP/2/fixed left/VERB/0/root",
         "we/PRON/5/nsubj he/PRON/3/nsubj came/VERB/5/advcl then/ADV/5/advmod left/VERB/0/root",
+        "came/VERB/0/root he/PRON/4/nsubj too/SCONJ/4/mark left/VERB/1/parataxis",
         "tea/NOUN/0/root ,/PUNCT/3/punct milk/NOUN/1/conj and/CCONJ/5/cc eggs/NOUN/1/conj",
     ],
 )

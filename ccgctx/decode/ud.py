@@ -61,11 +61,16 @@ def ud_trees(
     clues, named = model.relation_votes(ruled_relations), _numbers(ruled_relations, model.relations)
     is_ruled = heads == ruled_heads  # the rules' relation says nothing of another arc
     relations[is_ruled] += _votes(votes, votes.relation, clues, named, corrected)[is_ruled]
+    best_tags = tags.argmax(axis=1)
+    is_mark = best_tags == TAGS.index("PUNCT")  # in UD, the tag and the relation go together
+    relations[:, model.relations.index("punct")] = np.where(
+        is_mark, np.finfo(np.float32).max, -np.inf
+    )
     relations[:, model.relations.index("root")] = np.where(heads == own, np.inf, -np.inf)
     columns = (
         np.where(heads == own, 0, heads - first + 1).tolist(),
         [model.relations[number] for number in relations.argmax(axis=1).tolist()],
-        [TAGS[number] for number in tags.argmax(axis=1).tolist()],
+        [TAGS[number] for number in best_tags.tolist()],
     )
     return [
         UDTree(*(column[start:end] for column in columns))

@@ -11,6 +11,7 @@ from ccgctx.ud.from_ccg.conventions import attach_punctuation, flatten_lists, fl
 from ccgctx.ud.from_ccg.demotion import demote_function_words
 from ccgctx.ud.from_ccg.labels import given_tags
 from ccgctx.ud.from_ccg.relations import relation
+from ccgctx.ud.from_ccg.shapes import is_converted
 from ccgctx.ud.from_ccg.tags import choose_tag
 
 
@@ -25,8 +26,8 @@ def by_rules(analysis: Analysis) -> UDTree:
     flatten_lists(tokens)
     for token in tokens:
         token.upos = token.upos or choose_tag(token)
-    # A parser puts marks and names wherever they fit, but a treebank's builder chose their places.
-    if analysis.score is not None:
+    # Marks and names stand wherever they fit, unless a UD treebank's builders chose their places.
+    if analysis.score is not None or not all(is_converted(token.supertag) for token in tokens):
         flatten_names(tokens)
         attach_punctuation(tokens)
     return UDTree(

@@ -18,7 +18,7 @@ def flatten_lists(tokens: Sequence[Token]) -> None:
 
 
 def _coordinator(conjunct: Token) -> str:
-    return next((other.form for other in conjunct.dependents if other.relation == "cc"), "")
+    return next((other.form for other in conjunct.dependents if other.upos == "CCONJ"), "")
 
 
 def flatten_names(tokens: Sequence[Token]) -> None:

@@ -18,6 +18,7 @@ from ccgctx.ud.from_ccg.shapes import (
     modified,
     target,
 )
+from ccgctx.ud.from_ccg.tags import by_spelling
 
 _NONFINITE = ("b", "pt", "pss", "ng")
 
@@ -50,7 +51,8 @@ def demote_function_words(tokens: Sequence[Token]) -> None:
         for dependent in list(word.dependents):
             if dependent.phrase is not FIXED:
                 dependent.attach(complement)
-        if others and function.relation in _WITH_OWN_NOUN:
+        has_noun = others and (function.relation == "det" or _is_noun(others[0]))
+        if has_noun and function.relation in _WITH_OWN_NOUN:
             complement = others[0]
             complement.relation, function = _WITH_OWN_NOUN[function.relation]
         word.attach(complement)
@@ -58,6 +60,8 @@ def demote_function_words(tokens: Sequence[Token]) -> None:
         word.relation, word.upos = function
         if word.given and (word.given, word.upos) != ("VERB", "AUX"):
             word.upos = word.given
+        elif by_spelling(word.form) == "PUNCT":
+            word.relation, word.upos = "punct", "PUNCT"
 
 
 def _below(word: Token, argument: Token) -> Token:
@@ -81,8 +85,7 @@ def _complement(word: Token) -> tuple[Token, Function] | None:
     if not word.dependents or not (arguments := _arguments(word)):
         return None
     if word.is_coordinator or (word.given == "CCONJ" and modified(word.supertag)):
-        is_word = any(map(str.isalnum, word.form)) or word.form in "&+"
-        return arguments[0], Function("cc", "CCONJ") if is_word else Function("punct", "PUNCT")
+        return arguments[0], Function("cc", "CCONJ")
     candidates = [
         (argument, function)
         for argument in arguments
@@ -91,14 +94,18 @@ def _complement(word: Token) -> tuple[Token, Function] | None:
     if not candidates:
         return None
     if not is_clausal(word.supertag):
-        return candidates[-1]
+        return max(candidates, key=lambda each: (is_clausal(each[0].phrase), _is_noun(each[0])))
     # In "is Ann a cook" as in "Ann is a cook" or "Ann a cook is", the predicate comes last.
-    best = max(candidates, key=lambda each: (not _is_plain_noun(each[0]), each[0].position))
+    best = max(candidates, key=lambda each: (not _is_plain_nominal(each[0]), each[0].position))
     is_subject = len(arguments) == 1 and best[0].position < word.position
-    return None if is_subject and _is_plain_noun(best[0]) else best
+    return None if is_subject and _is_plain_nominal(best[0]) else best
 
 
-def _is_plain_noun(argument: Token) -> bool:
+def _is_noun(argument: Token) -> bool:
+    return target(argument.phrase).name == "N"
+
+
+def _is_plain_nominal(argument: Token) -> bool:
     return is_nominal(argument.phrase) and argument.phrase is not PREDICATE
 
 

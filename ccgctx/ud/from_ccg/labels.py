@@ -4,8 +4,11 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+from ccgctx.grammar.category import NP
+from ccgctx.grammar.derivation import Derivation
 from ccgctx.text.analysis import Analysis
-from ccgctx.text.ud_tree import UPOS
+from ccgctx.text.ud_tree import UPOS, Hints
+from ccgctx.ud.from_ccg.shapes import is_converted
 
 # `part` is left out, since it may be a particle or a participle; `PART` is UD's tag.
 _NAMES = {
@@ -50,7 +53,19 @@ def given_tags(analysis: Analysis) -> Sequence[str]:
     if not any(labels) and analysis.score is None:
         labels = columns.get("upos") or columns.get("pos", ())
     tags = list(map(upos_of, labels)) or [""] * len(analysis.sentence.words)
-    if hints := analysis.hints:
-        leaves = zip(tags, analysis.derivation.leaves(), strict=True)
-        return [tag or hints.get((leaf.word.lower(), leaf.category), "") for tag, leaf in leaves]
-    return tags
+    leaves = analysis.derivation.leaves()
+    hints = _pronouns(leaves) if analysis.hints is None else analysis.hints
+    return [
+        tag or hints.get((leaf.word.lower(), leaf.category), "")
+        for tag, leaf in zip(tags, leaves, strict=True)
+    ]
+
+
+def _pronouns(leaves: Sequence[Derivation]) -> Hints:
+    """Treebanks that have `N` give it to names too, so an `NP` there is a pronoun."""
+    if all(is_converted(leaf.category) for leaf in leaves):
+        return {}
+    lower = [leaves[0], *(leaf for leaf in leaves if leaf.word.islower())]
+    return {
+        (leaf.word.lower(), leaf.category): "PRON" for leaf in lower if leaf.category.bare is NP
+    }

@@ -80,7 +80,7 @@ def _is_subject(token: Token, head: Token) -> bool:
     seeks_left = any(
         isinstance(result, Functor) and result.slash == "\\" for result in head.supertag.results()
     )
-    return len(arguments) > 1 and not seeks_left
+    return (len(arguments) > 1 or head.has("obj")) and not seeks_left
 
 
 def _noun_modifier(token: Token, head: Token) -> str:

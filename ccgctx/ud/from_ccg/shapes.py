@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ccgctx.grammar.category import Atom, Category, Functor
+from ccgctx.grammar.category import CONJ, NP, Atom, Category, Functor, S
 
 PREDICATE = Atom("NP", "pred")
 """What a copula seeks."""
@@ -26,6 +26,15 @@ def modified(category: Category) -> Category | None:
         if isinstance(result, Functor) and result.is_modifier:
             return result.argument
     return None
+
+
+@lru_cache(maxsize=16_384)
+def is_converted(category: Category) -> bool:
+    """Whether it keeps to the atoms of derivations that were made from UD trees."""
+    return all(
+        atom.is_punctuation or atom in (S, NP, CONJ, FIXED, PREDICATE) or atom.feature == CORE
+        for atom in category.atoms()
+    )
 
 
 def is_nominal(category: Category) -> bool:

@@ -13,6 +13,7 @@ from ccgctx.ud.from_ccg.shapes import (
     is_clausal,
     is_nominal,
     is_prepositional,
+    lacks_object,
     modified,
     target,
 )
@@ -24,7 +25,7 @@ _BRIEF = 3
 def choose_tag(token: Token) -> str:
     if token.given:
         return token.given
-    if tag := _by_spelling(token.form):
+    if tag := by_spelling(token.form):
         return tag
     tag = _by_category(token.supertag)
     if tag in ("ADJ", "ADV") and token.has("det", "case"):
@@ -42,7 +43,7 @@ def choose_tag(token: Token) -> str:
 
 def _may_be_name(token: Token) -> bool:
     """The first word has a capital anyway, so it must be a noun without a determiner."""
-    if token.position > 1:
+    if token.position > 1 or not token.form[1:].islower():
         return len(token.form) > 1
     head = token.head
     is_first_name = head is not None and head.position == 2 and head.form[0].isupper()
@@ -50,7 +51,8 @@ def _may_be_name(token: Token) -> bool:
 
 
 @lru_cache(maxsize=65_536)
-def _by_spelling(form: str) -> str:
+def by_spelling(form: str) -> str:
+    """Empty for a word that has a letter."""
     form = word_key(form)
     if any(map(str.isalpha, form)):
         return ""
@@ -70,9 +72,12 @@ def _by_category(category: Category) -> str:
         return "ADJ"
     if is_nominal(category):
         return "NOUN"
+    if is_clausal(category) and isinstance(category, Functor) and category.is_type_raised:
+        if lacks_object(category.argument):
+            return "PRON"
+        return "AUX" if _seeks_verb_form(category) else "PART"
     if is_clausal(category):
-        is_marker = category.is_type_raised and isinstance(category, Functor)
-        return ("AUX" if _seeks_verb_form(category) else "PART") if is_marker else "VERB"
+        return "VERB"
     if is_prepositional(category):
         return "ADP"
     modifies = modified(category)

@@ -48,7 +48,9 @@ class UDModel:
     ) -> None:
         self.constants, self.arrays, self._vocabulary = stored, arrays, vocabulary
         self.relations: list[str] = stored["relations"]
-        if "root" not in self.relations or any(name.split() != [name] for name in self.relations):
+        if {"root", "punct"} - {*self.relations} or any(
+            name.split() != [name] for name in self.relations
+        ):
             raise ValueError("the relations are malformed")
         self.votes = Votes(*(float(stored["votes"][name]) for name in Votes._fields))
         constants = Constants(**stored["profiles"])
