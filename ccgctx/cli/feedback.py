@@ -15,7 +15,18 @@ from ccgctx.feedback.settings import PRESETS, REFERENCES, SYSTEMS, Design, Setti
 
 _count = click.IntRange(1)
 _model_argument = click.argument("model_path", metavar="MODEL")
+_threshold_option = click.option(
+    "--threshold",
+    type=click.FloatRange(0, 1),
+    help=f"The least confidence of a parse that is no mere guess.  [default: {Settings.threshold}]",
+)
+_MOST_LISTED = 5
 _SETTINGS_OPTIONS = [
+    click.option(
+        "--pretrained",
+        metavar="NAME|FOLDER",
+        help="A Hugging Face encoder, such as FacebookAI/xlm-roberta-base; an extra is needed.",
+    ),
     click.option(
         "--preset",
         type=click.Choice(list(PRESETS)),
@@ -61,6 +72,7 @@ def train(
     system: str,
     vectors: str | None,
     seed: int,
+    pretrained: str | None,
     device: str,
     encoding: str,
     **settings: Any,
@@ -77,6 +89,7 @@ def train(
             settings=_settings(**settings),
             seed=seed,
             vectors=vectors,
+            pretrained=pretrained,
             device=device,
             progress=progress,
         )
@@ -85,7 +98,14 @@ def train(
     if log_rows:
         summary += f" ({training.skipped[-1]:,} got no label in the last epoch)"
     click.echo(f"{summary}.", err=True)
-    if system == "full" and not any(row.feedback for row in seed_rows):
+    lacking = sum(not row.feedback for row in seed_rows)
+    if system == "full" and lacking and training.model.settings.simulated_rows:
+        click.echo(
+            f'{lacking:,} of the examples have no "feedback", so wrong parses and English '
+            "corrections were simulated from their forms.",
+            err=True,
+        )
+    elif system == "full" and lacking == len(seed_rows):
         click.echo(
             'No seed example has "feedback", so the parser had none to learn its wording from.',
             err=True,
@@ -95,13 +115,41 @@ def train(
 @feedback.command()
 @_model_argument
 @click.argument("file", required=False)
+@click.option("--json", "as_json", is_flag=True, help="Print each parse with its confidence.")
+@click.option("--log", metavar="FILE", help="Keep to the parses that it confirms and rejects.")
+@_threshold_option
 @device_option
 @encoding_option
-def parse(model_path: str, file: str | None, device: str, encoding: str) -> None:
-    """Print a logical form for each line: an utterance, or a JSON row with mentions."""
-    model = api.Model.load(model_path, device)
-    for form in model.parse(api.read_utterances(file, encoding)):
-        click.echo(form)
+def parse(
+    model_path: str,
+    file: str | None,
+    as_json: bool,
+    log: str | None,
+    threshold: float | None,
+    device: str,
+    encoding: str,
+) -> None:
+    """Print a logical form for each line: an utterance, or a JSON row with mentions.
+
+    With --threshold, print ? in place of a guess.
+    """
+    model, rows = api.Model.load(model_path, device), api.read_utterances(file, encoding)
+    answers = model.answer(
+        rows, api.Verdicts(api.read_log(log, encoding) if log else ()), threshold
+    )
+    for row, answer in zip(rows, answers, strict=True):
+        if as_json:
+            click.echo(json.dumps({"utterance": row.utterance, **answer._asdict()}))
+        else:
+            click.echo(answer.parse if answer.known or threshold is None else "?")
+    guesses = [str(number) for number, answer in enumerate(answers, 1) if not answer.known]
+    if guesses and not as_json and threshold is None:
+        listed = ", ".join(guesses[:_MOST_LISTED]) + "..." * (len(guesses) > _MOST_LISTED)
+        click.echo(
+            f"The parser does not know {len(guesses):,} of {len(rows):,} requests, and guessed "
+            f"(output line {listed}). --json gives each confidence; --threshold hides guesses.",
+            err=True,
+        )
 
 
 @feedback.command()
@@ -120,10 +168,11 @@ def evaluate(model_path: str, gold: str, as_json: bool, device: str, encoding: s
 @feedback.command()
 @_model_argument
 @click.option("--log", required=True, metavar="FILE", help="The log to append to, or to create.")
+@_threshold_option
 @device_option
-def chat(model_path: str, log: str, device: str) -> None:
-    """Parse, take a correction, parse again, and log it all. Ctrl-D ends."""
-    api.chat(api.Model.load(model_path, device), log)
+def chat(model_path: str, log: str, threshold: float | None, device: str) -> None:
+    """Parse, take a correction, parse again, and log and remember it all. Ctrl-D ends."""
+    api.chat(api.Model.load(model_path, device), log, threshold=threshold)
 
 
 @feedback.command()
@@ -179,6 +228,7 @@ def experiment(
     development: bool,
     workers: int | None,
     scheduler: str | None,
+    pretrained: str | None,
     device: str,
     encoding: str,
     **settings: Any,
@@ -193,6 +243,7 @@ def experiment(
             systems=systems,
             seeds=seeds,
             settings=_settings(**settings),
+            pretrained=pretrained,
             device=device,
             workers=workers,
             scheduler=scheduler,

@@ -21,18 +21,20 @@ from ccgctx.feedback.experiment.simulator import simulate_feedback
 from ccgctx.feedback.inference import Inference, Parser, Scored, infer_parses
 from ccgctx.feedback.settings import PRESETS, SYSTEMS, Design, Settings
 from ccgctx.feedback.tokens import render, tokenize
+from ccgctx.feedback.verdicts import Verdicts
 
 if TYPE_CHECKING:
     from ccgctx.feedback.attention import plot_attention
     from ccgctx.feedback.conversation import chat
     from ccgctx.feedback.experiment.runs import run_experiment
-    from ccgctx.feedback.model import Model, evaluate
+    from ccgctx.feedback.model import Answer, Model, evaluate
     from ccgctx.feedback.training import Training, learn_from_log, train
 
 _NEED_TORCH = {
     "plot_attention": "attention",
     "chat": "conversation",
     "run_experiment": "experiment.runs",
+    "Answer": "model",
     "Model": "model",
     "evaluate": "model",
     "Training": "training",
@@ -43,6 +45,7 @@ _NEED_TORCH = {
 __all__ = [
     "PRESETS",
     "SYSTEMS",
+    "Answer",
     "Design",
     "Example",
     "Inference",
@@ -52,6 +55,7 @@ __all__ = [
     "Scored",
     "Settings",
     "Training",
+    "Verdicts",
     "append_to_log",
     "chat",
     "copy_example",

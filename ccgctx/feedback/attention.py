@@ -22,13 +22,13 @@ def plot_attention(model: Model, example: Example, path: StrPath) -> None:
             ("Feedback parser", model.feedback_parser, tokenize(*model.revise([example])))
         )
     heights = [len(form) for _, _, form in panels]
-    width = sum(map(len, panels[-1][1].source(example).tokens))
+    width = sum(map(len, panels[-1][1].sources([example])[0].tokens))
     size = (_CELL_INCHES * width + 3, _CELL_INCHES * sum(heights) + 2.2 * len(panels))
 
     with new_figure(path, size, font_size=8) as figure:
         grid = figure.subplots(len(panels), squeeze=False, height_ratios=heights)
         for axes, (title, parser, form) in zip(grid[:, 0], panels, strict=True):
-            source = parser.source(example)
+            [source] = parser.sources([example])
             parts = np.concatenate(source.columns)[:, PART]
             axes.imshow(parser.attention(example, form), cmap="Greys", vmin=0, vmax=1)
             axes.set_yticks(range(len(form)), form)

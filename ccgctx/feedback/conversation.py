@@ -1,26 +1,37 @@
 """A conversation in which a user corrects the parser, and every verdict goes to a log."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from pathlib import Path
 
+from ccgctx._util.command_files import guarded
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath
-from ccgctx.feedback.data import Example, Mention, append_to_log
+from ccgctx.feedback.data import Example, Mention, append_to_log, read_log
 from ccgctx.feedback.model import Model
+from ccgctx.feedback.verdicts import Verdicts
 
 _HELP = (
     "Type a request. Then answer its parse with a correction, with yes or no, or with nothing to\n"
     "move on. '/mention person Ada Byron' names an earlier entity; '/forget' drops them all."
 )
 _VERDICTS = {"y": True, "yes": True, "n": False, "no": False}
+_NO_OTHER = "I have no parse of this request that has not been rejected."
 
 Ask = Callable[[str], str]
 Say = Callable[[str], object]
 
 
-def chat(model: Model, log: StrPath, ask: Ask = input, say: Say = print) -> None:
-    """Talk until `ask` raises `EOFError`. A verdict is on the disk before it is acted on."""
+def chat(
+    model: Model, log: StrPath, ask: Ask = input, say: Say = print, threshold: float | None = None
+) -> None:
+    """Talk until `ask` raises `EOFError`. A verdict is on the disk before it is acted on.
+
+    The verdicts already in the log hold too. Under `threshold`, a parse is called a guess.
+    """
     append_to_log(log)
+    conversation = _Conversation(model, log, _recall(log, say), threshold, ask, say)
+    model.parse(["hello"])  # an encoder loads now, and not in the first turn
     say(_HELP)
     mentions: tuple[Mention, ...] = ()
     while True:
@@ -29,13 +40,22 @@ def chat(model: Model, log: StrPath, ask: Ask = input, say: Say = print) -> None
             if line.startswith("/"):
                 mentions = _obey(line, mentions)
             elif line:
-                _discuss(model, Example(line, mentions), log, ask, say)
+                conversation.discuss(Example(line, mentions))
         except InputError as error:
             if error.path is not None:  # the log cannot be written, so going on would lose rows
                 raise
             say(f"Error: {error}")
         except EOFError:
             return
+
+
+def _recall(log: StrPath, say: Say) -> Verdicts:
+    """A row that a power cut tore must not lock the user out, or cost the other rows."""
+    if not Path(log).is_file():
+        return Verdicts()
+    # A log is only ever added to, so it alone may be both read and written.
+    with guarded():
+        return Verdicts(read_log(Path(log).absolute(), skip=lambda e: say(f"Not remembered: {e}")))
 
 
 def _obey(command: str, mentions: tuple[Mention, ...]) -> tuple[Mention, ...]:
@@ -47,15 +67,34 @@ def _obey(command: str, mentions: tuple[Mention, ...]) -> tuple[Mention, ...]:
     raise InputError("the commands are /mention TYPE TEXT and /forget")
 
 
-def _discuss(model: Model, request: Example, log: StrPath, ask: Ask, say: Say) -> None:
-    [parse] = model.parse([request])
-    say(f"parse: {parse}")
-    while answer := ask("correction> ").strip():
-        verdict = _VERDICTS.get(answer.casefold().rstrip(".!"))
-        feedback = answer if verdict is None else ""
-        row = replace(request, predicted=parse, feedback=feedback, confirmed=bool(verdict))
-        append_to_log(log, row)
-        if verdict:
-            return
-        [parse] = model.revise([row])
-        say(f"revised: {parse}")
+@dataclass(frozen=True)
+class _Conversation:
+    model: Model
+    log: StrPath
+    verdicts: Verdicts
+    threshold: float | None
+    ask: Ask
+    say: Say
+
+    def discuss(self, request: Example) -> None:
+        [(parse, confidence, known)] = self.model.answer([request], self.verdicts, self.threshold)
+        if parse:
+            if not known:
+                self.say("I do not know what that means. This is only a guess.")
+            self.say(f"parse: {parse}")
+            confirmed = self.verdicts.confirmed(request)
+            self.say(f"confidence: {'confirmed before' if confirmed else f'{confidence:.2f}'}")
+        while parse:
+            if not (answer := self.ask("correction> ").strip()):
+                return
+            verdict = _VERDICTS.get(answer.casefold().rstrip(".!"))
+            feedback = answer if verdict is None else ""
+            row = replace(request, predicted=parse, feedback=feedback, confirmed=bool(verdict))
+            append_to_log(self.log, row)
+            self.verdicts.add(row)
+            if verdict:
+                return
+            [parse] = self.model.revise([row], self.verdicts)
+            if parse:
+                self.say(f"revised: {parse}")
+        self.say(_NO_OTHER)

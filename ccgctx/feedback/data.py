@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -23,6 +23,7 @@ from ccgctx.feedback.tokens import is_balanced, tokenize
 MAX_TOKENS = 250
 MAX_CHARACTERS = 5_000
 MAX_ROWS = 200_000
+Skip = Callable[[InputError], object]
 
 
 @dataclass(frozen=True)
@@ -73,9 +74,12 @@ def read_examples(path: StrPath, encoding: str = "utf-8") -> list[Example]:
     return examples
 
 
-def read_log(path: StrPath, encoding: str = "utf-8") -> list[Example]:
-    """A log of corrections and confirmations. A `parse` key is not read."""
-    return _read(path, encoding, "log")
+def read_log(path: StrPath, encoding: str = "utf-8", skip: Skip | None = None) -> list[Example]:
+    """A log of corrections and confirmations. A `parse` key is not read.
+
+    With `skip`, a bad row is reported to it, and the other rows are returned.
+    """
+    return _read(path, encoding, "log", skip)
 
 
 def read_utterances(path: StrPath | None, encoding: str = "utf-8") -> list[Example]:
@@ -83,18 +87,23 @@ def read_utterances(path: StrPath | None, encoding: str = "utf-8") -> list[Examp
     return _read(path, encoding, "utterances")
 
 
-def _read(path: StrPath | None, encoding: str, role: str) -> list[Example]:
+def _read(
+    path: StrPath | None, encoding: str, role: str, skip: Skip | None = None
+) -> list[Example]:
     examples: list[Example] = []
     for number, line in read_lines(path, encoding):
         if not line.strip():
             continue
+        if len(examples) == MAX_ROWS:
+            raise InputError(f"over {MAX_ROWS:,} rows", display_name(path), number)
         try:
-            if len(examples) == MAX_ROWS:
-                raise InputError(f"over {MAX_ROWS:,} rows")
             is_plain = role == "utterances" and not line.lstrip().startswith("{")
             examples.append(Example(line) if is_plain else _from_row(_decode(line), role))
         except InputError as error:
-            raise InputError(error.reason, display_name(path), number) from error
+            located = InputError(error.reason, display_name(path), number)
+            if not skip:
+                raise located from error
+            skip(located)
     return examples
 
 

@@ -1,6 +1,6 @@
 """Algorithm 2: the parse on which a task parser and a feedback parser best agree."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, Protocol
 
@@ -46,11 +46,13 @@ def infer_parses(
     *,
     proposals: int = 50,
     task_weight: float = 1.0,
+    admits: Callable[[Example, Form], bool] | None = None,
 ) -> Inference:
     """Run one chain for each example, from a draw of the task parser.
 
     The target is the feedback parser's probability times the task parser's to the power
-    `task_weight`, and zero at the example's `predicted`, which its user rejected.
+    `task_weight`, and zero at the example's `predicted`, which its user rejected, and at any
+    form that `admits` refuses.
     """
     if not examples:
         return Inference([], [], 0.0)
@@ -59,14 +61,12 @@ def infer_parses(
     states = [[s.form for s in start + offer] for start, offer in zip(starts, offers, strict=True)]
 
     # Most proposals repeat, so each is scored once.
-    pairs = list(
-        dict.fromkeys(
-            (row, form)
-            for row, forms in enumerate(states)
-            for form in forms
-            if form != tokenize(examples[row].predicted)
-        )
-    )
+    pairs = [
+        (row, form)
+        for row, forms in enumerate(states)
+        for form in dict.fromkeys(forms)
+        if form != tokenize(examples[row].predicted) and (not admits or admits(examples[row], form))
+    ]
     scores = task_parser.score([examples[row] for row, _ in pairs], [form for _, form in pairs])
     weight_of = dict(zip(pairs, task_weight * scores, strict=True))
     weights = np.array(

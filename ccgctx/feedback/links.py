@@ -1,15 +1,18 @@
-"""Hints to the network about where a word recurs: among its inputs, and in what it has written.
-
-The paper's network has none. From a few hundred examples it cannot learn to match a name that it
-has never seen, and without that match it cannot tell what a correction is about.
-"""
-
-from typing import NamedTuple
+"""The network of format-1 models, whose hints say where a word recurs among inputs and output."""
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, pad
 
+from ccgctx.feedback.network import (
+    Memory,
+    Network,
+    State,
+    attention_scores,
+    embedding,
+    mean,
+    same_word,
+)
 from ccgctx.feedback.settings import Settings
 from ccgctx.feedback.tokens import name_words
 from ccgctx.feedback.vocabulary import (
@@ -20,19 +23,47 @@ from ccgctx.feedback.vocabulary import (
     PREDICTED,
     RECURS,
     SHAPE,
-    WORD,
+    Numbering,
     Vocabulary,
 )
 
 
-class Memory(NamedTuple):
-    """One encoder's output. Shapes begin with (rows, positions)."""
+class LinkedNetwork(Network):
+    def __init__(self, numbering: Numbering, vector_size: int = 0) -> None:
+        super().__init__(numbering, vector_size)
+        self.links = Links(numbering.vocabulary, self.settings)
 
-    columns: Tensor
-    values: Tensor
-    keys: Tensor
-    roles: Tensor
-    """Whether a word speaks for or against the symbols that it names."""
+    def encode(self, inputs: list[Tensor], vectors: Tensor | None) -> tuple[list[Memory], State]:
+        # The feedback goes first, so that a word of the utterance can see what was said about it.
+        said = [self._remember(1, c, self.links.for_encoder(c, None)) for c in inputs[1:]]
+        hints = self.links.for_encoder(inputs[0], next(iter(said), None))
+        memories = [self._remember(0, inputs[0], hints + self._pretrained(vectors)), *said]
+        return memories, self._start(memories, 1 + self.settings.longest_run)
+
+    def _read(
+        self, memories: list[Memory], trail: Tensor, previous: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        inputs = self._embed(previous) + self.links.for_decoder(previous, memories[0])
+        columns = torch.cat([memory.columns for memory in memories], 1)
+        return inputs, extend_trail(trail.bool(), previous, columns)
+
+    def _attend(
+        self, memories: list[Memory], output: Tensor, trail: Tensor
+    ) -> tuple[Tensor, Tensor, Tensor]:
+        utterance, links = memories[0], self.links
+        trails = trail.tensor_split([utterance.keys.shape[1]], -1)
+        scores = [attention_scores(output, utterance) + links.for_utterance(output, trails[0])]
+        focus = scores[0].softmax(-1)
+        context = focus @ utterance.values
+        query = output + links.refocus(context).tanh()
+        for feedback in memories[1:]:
+            focus = focus @ same_word(utterance.columns, feedback.columns).to(focus.dtype)
+            hints = links.for_feedback(query, trails[1], focus)
+            scores.append(attention_scores(query, feedback) + hints)
+        generate = self.generate(torch.cat([self._drop(output), context], -1))
+        generate = generate + links.votes(query, memories[-1], focus)
+        attention = torch.cat([some.softmax(-1) for some in scores], -1)
+        return torch.cat([generate, *scores], -1), attention, context
 
 
 class Links(nn.Module):
@@ -42,8 +73,8 @@ class Links(nn.Module):
         super().__init__()
         self.settings = settings
         size, hidden = settings.embedding_size, settings.hidden_size
-        self.shapes = nn.Embedding(settings.word_shapes, size)
-        self.recurrences = nn.Embedding(1 << len(PARTS), size)
+        self.shapes = embedding(settings.word_shapes, size)
+        self.recurrences = embedding(1 << len(PARTS), size)
         self.read_copied = nn.Linear(2 * hidden, size, bias=False)
         self.read_feedback = nn.Linear(4 * hidden, size, bias=False)
         self.utterance_gates = nn.Linear(hidden, 1 + settings.longest_run)
@@ -88,7 +119,8 @@ class Links(nn.Module):
 
         A word can count for more when it stands near the `focus`.
         """
-        anywhere, before, after = (q @ memory.roles.mT for q in self.role_query(query).chunk(3, -1))
+        roles = memory.hints["roles"].mT
+        anywhere, before, after = (q @ roles for q in self.role_query(query).chunk(3, -1))
         places = torch.arange(focus.shape[2], device=focus.device)
         nearness = (self.settings.nearness ** (places - places[:, None]).abs()).triu(1)
         focus = focus * (memory.columns[:, None, :, PART] != PREDICTED)
@@ -119,13 +151,3 @@ def extend_trail(trail: Tensor, previous: Tensor, columns: Tensor) -> Tensor:
         run = torch.cat([trail[:, :, length], flags[-1][:, :-1]], 1) & same
         flags.append(pad(run[..., :-1], (1, 0)))
     return torch.stack(flags, 2)
-
-
-def same_word(these: Tensor, those: Tensor) -> Tensor:
-    """Shape (rows, these, those). Padding has word zero, which no token shares."""
-    return these[..., WORD].contiguous()[:, :, None] == those[..., WORD].contiguous()[:, None]
-
-
-def mean(chosen: Tensor, values: Tensor) -> Tensor:
-    weights = chosen.to(values.dtype)
-    return (weights / weights.sum(-1, keepdim=True).clamp(min=1)) @ values

@@ -1,22 +1,28 @@
 """A trained pair of parsers: parse, revise, evaluate, save and load."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import asdict, dataclass, field
+from itertools import compress
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
-from ccgctx._util.archive import Contents, read_archive, write_archive
+from ccgctx._util.archive import Contents, read_archive, require, write_archive
 from ccgctx._util.errors import CcgctxError, InputError
 from ccgctx._util.files import StrPath
+from ccgctx.feedback.confidence import Confidence
 from ccgctx.feedback.data import MAX_TOKENS, Example
-from ccgctx.feedback.network import Network
-from ccgctx.feedback.parser import NeuralParser
+from ccgctx.feedback.notation import Notation
+from ccgctx.feedback.parser import NeuralParser, build_network
 from ccgctx.feedback.settings import SYSTEMS, Settings
 from ccgctx.feedback.tokens import END, render, tokenize
-from ccgctx.feedback.vocabulary import Vocabulary
+from ccgctx.feedback.verdicts import Verdicts
+from ccgctx.feedback.vocabulary import Numbering, Reading, Vocabulary
+from ccgctx.feedback.word_vectors import RequestVectors
+from ccgctx.words.encoder import EncoderRecord
+from ccgctx.words.vectors import Pretrained
 
 _KIND = "feedback model"
 _VERSION = 2
@@ -28,8 +34,27 @@ _FIXED_IN_FORMAT_1 = {
     "nearness": 0.8,
     "gate_scale": 4.0,
     "word_shapes": 64,
+    "cursors": False,
+    "well_formed": False,
+    "revision_weight": 0.0,
+    "tagging": 0.0,
+    "label_noise": 0.0,
+    "recombined": 0.0,
+    "simulated_rows": 0,
+    "calibration_share": 0.0,
+    "momentum_decay": 0.999,
+    "threshold": 0.5,
 }
 _MAX_BEAM_WIDTH = 1_000
+
+
+class Answer(NamedTuple):
+    parse: str
+    """The best form. It is empty if every form that could be found has been rejected."""
+    confidence: float
+    """The probability that it is right."""
+    known: bool
+    """Whether that reaches the threshold. If not, the form is only a guess."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +63,7 @@ class Model:
     task_parser: NeuralParser
     feedback_parser: NeuralParser | None = None
     """Only the `full` system's reads feedback; `self-training` has none."""
+    confidence: Confidence = field(default_factory=Confidence)
 
     @property
     def parsers(self) -> list[NeuralParser]:
@@ -48,30 +74,67 @@ class Model:
         return self.task_parser.settings
 
     def parse(self, examples: Sequence[Example | str]) -> list[str]:
-        """The task parser's logical form for each utterance."""
-        rows = [Example(row) if isinstance(row, str) else row for row in examples]
-        return [render(found[0].form) for found in self.task_parser.search(rows)]
+        """The task parser's logical form for each utterance, however doubtful."""
+        return [answer.parse for answer in self.answer(examples)]
 
-    def revise(self, examples: Sequence[Example]) -> list[str]:
-        """The feedback parser's best form for each example, other than its `predicted`."""
-        revised = []
+    def answer(
+        self,
+        examples: Sequence[Example | str],
+        verdicts: Verdicts | None = None,
+        threshold: float | None = None,
+    ) -> list[Answer]:
+        """Each utterance's form with its confidence: a confirmed one, and never a rejected one."""
+        rows = [Example(row) if isinstance(row, str) else row for row in examples]
+        verdicts, parser = verdicts or Verdicts(), self.task_parser
+        threshold = self.settings.threshold if threshold is None else threshold
+        searched = parser.search(rows, barred=list(map(verdicts.rejected, rows)))
+        answers = []
+        for row, found in zip(rows, searched, strict=True):
+            if form := verdicts.confirmed(row):
+                answers.append(Answer(render(form), 1.0, True))
+            elif found:
+                chance = self.confidence.of(parser.notation, Reading.of(row).request, found[0])
+                answers.append(Answer(render(found[0].form), chance, chance >= threshold))
+            else:
+                answers.append(Answer("", 0.0, False))
+        return answers
+
+    def revise(self, examples: Sequence[Example], verdicts: Verdicts | None = None) -> list[str]:
+        """The best form for each example, given its feedback, on which both parsers agree.
+
+        It is never the `predicted` or another rejected one, so it is empty if there is no other.
+        """
+        settings, verdicts = self.settings, verdicts or Verdicts()
+        barred = [{tokenize(row.predicted), *verdicts.rejected(row)} for row in examples]
         parser = self.feedback_parser or self.task_parser
-        for row, found in zip(examples, parser.search(examples, 2), strict=True):
-            others = [scored for scored in found if scored.form != tokenize(row.predicted)]
-            revised.append(render((others or found)[0].form))
-        return revised
+        if not settings.revision_weight:
+            found = parser.search(examples, barred=barred)
+            return [render(offers[0].form) if offers else "" for offers in found]
+        found = parser.search(examples, settings.beam_width, barred=barred)
+        rows = [row for row, offers in zip(examples, found, strict=True) for _ in offers]
+        scores = self.task_parser.score(rows, [offer.form for offers in found for offer in offers])
+        weights = iter(settings.revision_weight * scores.clip(min=-settings.revision_floor))
+        products = [{form: score + next(weights) for form, score in offers} for offers in found]
+        return [render(max(some, key=some.__getitem__, default=())) for some in products]
 
     def save(self, path: StrPath) -> None:
+        notation, encoder = self.task_parser.notation, self.task_parser.encoder
         header = {
             "system": self.system,
             "settings": asdict(self.settings),
             "parsers": [{"words": p.vocabulary.counts, "symbols": p.symbols} for p in self.parsers],
+            "notation": [sorted(notation.symbols), notation.parent_inside, sorted(notation.facts)],
+            "confidence": asdict(self.confidence),
+            "encoder": encoder and asdict(encoder.pretrained.record),
         }
         arrays = {
             f"{number}/{name}": weights.cpu().numpy()
             for number, parser in enumerate(self.parsers)
             for name, weights in parser.network.state_dict().items()
         }
+        if encoder:
+            pretrained = encoder.pretrained
+            arrays |= {"encoder.mean": pretrained.mean, "encoder.scale": pretrained.scale}
         write_archive(path, _KIND, _VERSION, header, arrays)
 
     @classmethod
@@ -79,24 +142,43 @@ class Model:
         header, arrays = read_archive(path, _KIND, _VERSION, {1: _from_format_1})
         check_device(device)
         try:
-            parsers = [_restore(header, arrays, n, device) for n in range(len(header["parsers"]))]
-            return cls(SYSTEMS[SYSTEMS.index(header["system"])], *parsers)
+            encoder = _restore_encoder(header, arrays, device) if header["encoder"] else None
+            numbers = range(len(header["parsers"]))
+            first, *others = (_restore(header, arrays, n, encoder, device) for n in numbers)
+            second = others[0] if others else None
+            system = SYSTEMS[SYSTEMS.index(header["system"])]
+            return cls(system, first, second, Confidence(**header["confidence"]))
         except (AttributeError, LookupError, RuntimeError, TypeError, ValueError) as error:
             raise InputError(f"a damaged {_KIND} file", path) from error
 
 
+def _restore_encoder(
+    header: dict[str, Any], arrays: dict[str, NDArray[Any]], device: str
+) -> RequestVectors:
+    mean, scale = arrays["encoder.mean"], arrays["encoder.scale"]
+    require(mean, np.float32, (len(mean),))
+    require(scale, np.float32, (len(mean),), 0)
+    return RequestVectors(Pretrained(EncoderRecord(**header["encoder"]), mean, scale, device))
+
+
 def _restore(
-    header: dict[str, Any], arrays: dict[str, NDArray[Any]], number: int, device: str
+    header: dict[str, Any],
+    arrays: dict[str, NDArray[Any]],
+    number: int,
+    encoder: RequestVectors | None,
+    device: str,
 ) -> NeuralParser:
     settings = Settings(**header["settings"])
     if settings.name_words > MAX_TOKENS:
         raise ValueError("a size that no array bounds is out of range")
-    stored = header["parsers"][number]
+    stored, (symbols, parent_inside, facts) = header["parsers"][number], header["notation"]
     vocabulary = Vocabulary(stored["words"], stored["symbols"])
+    notation = Notation(frozenset(symbols), parent_inside, frozenset(map(tuple, facts)))
     reads_feedback = number == 1 and header["system"] == "full"
     # Sizes are checked against the arrays before any memory is spent on them.
     with torch.device("meta"):
-        expected = Network(vocabulary, settings, 1 + reads_feedback).state_dict()
+        numbering = Numbering(vocabulary, settings, reads_feedback)
+        expected = build_network(numbering, encoder).state_dict()
     weights = {name: arrays[f"{number}/{name}"] for name in expected}
     if (
         any(w.shape != expected[n].shape or not np.isfinite(w).all() for n, w in weights.items())
@@ -105,7 +187,9 @@ def _restore(
         or settings.beam_width > _MAX_BEAM_WIDTH
     ):
         raise ValueError("header and arrays disagree")
-    parser = NeuralParser(vocabulary, settings, reads_feedback=reads_feedback, device=device)
+    parser = NeuralParser(
+        vocabulary, settings, notation, encoder, reads_feedback=reads_feedback, device=device
+    )
     parser.network.load_state_dict({name: torch.from_numpy(w) for name, w in weights.items()})
     return parser
 
@@ -126,12 +210,19 @@ def exact_matches(examples: Sequence[Example], parses: Sequence[str]) -> list[bo
 def evaluate(model: Model, examples: Sequence[Example]) -> dict[str, float]:
     """Exact match in percent: `accuracy` of the task parser, on `examples` rows.
 
-    If some rows correct a wrong parse, also `correction_accuracy`, on `corrections` rows.
+    `mean_confidence` should be near it. `unknown` is the share of rows under the threshold, and
+    `accuracy_when_known` is on the others. If some rows correct a wrong parse, there is also
+    `correction_accuracy`, on `corrections` rows.
     """
     if not examples or not all(row.parse for row in examples):
         raise InputError('evaluation needs examples, each with a gold "parse"')
-    right = exact_matches(examples, model.parse(examples))
+    parses, confidences, known = zip(*model.answer(examples), strict=True)
+    right = exact_matches(examples, parses)
     scores = {"accuracy": 100 * sum(right) / len(right), "examples": len(right)}
+    scores["mean_confidence"] = 100 * sum(confidences) / len(right)
+    scores["unknown"] = 100 * known.count(False) / len(right)
+    if any(known):
+        scores["accuracy_when_known"] = 100 * sum(compress(right, known)) / sum(known)
     wrong = [
         row
         for row in examples
@@ -145,4 +236,7 @@ def evaluate(model: Model, examples: Sequence[Example]) -> dict[str, float]:
 
 def _from_format_1(contents: Contents) -> Contents:
     header, arrays = contents
-    return header | {"settings": _FIXED_IN_FORMAT_1 | header["settings"]}, arrays
+    added: dict[str, Any] = {"notation": [[], False, []], "confidence": {}, "encoder": None}
+    settings = _FIXED_IN_FORMAT_1 | header["settings"]
+    settings |= {"last_proposals": settings["proposals"], "feedback_dropout": settings["dropout"]}
+    return header | added | {"settings": settings}, arrays

@@ -1,6 +1,6 @@
 """A network with its vocabulary: sampling, scoring and beam search, all in batches."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -9,37 +9,45 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
+from ccgctx.feedback.cursors import CursorNetwork
 from ccgctx.feedback.data import Example
 from ccgctx.feedback.inference import Scored
-from ccgctx.feedback.links import Memory
-from ccgctx.feedback.network import IMPOSSIBLE, Network, State
+from ccgctx.feedback.links import LinkedNetwork
+from ccgctx.feedback.network import IMPOSSIBLE, Memory, Network, State
+from ccgctx.feedback.notation import NOT_COPIED, Notation, Place
 from ccgctx.feedback.settings import Settings
 from ccgctx.feedback.tokens import END, KINDS, Form, Stack, allowed_kinds, push
 from ccgctx.feedback.vocabulary import (
-    KIND,
     OUTPUT,
-    PARTS,
     UNKNOWN,
+    Numbering,
+    Reading,
     Source,
-    Vectors,
     Vocabulary,
-    encode_source,
     shape_of,
 )
+from ccgctx.feedback.word_vectors import RequestVectors, Vectors
 
 # These bound memory, however many examples a caller passes.
 _SCORED_AT_ONCE = 96
-_PREFIXES_AT_ONCE = 4_096
+_PREFIXES_AT_ONCE = 2_048
+_NUMBERS_AT_ONCE = 1 << 26
 _CACHED_SOURCES = 20_000
 
 
-class _Forced(NamedTuple):
+class Forced(NamedTuple):
     """What the network does when it is made to write given forms."""
 
-    scores: Tensor
+    steps: Tensor
+    """Shape (rows, steps): each token's log probability, and zero past the end."""
     attention: Tensor
-    places: Tensor
-    """Shape (rows, steps, positions): where each token stands in the utterance or mentions."""
+    request: Memory
+
+
+def build_network(numbering: Numbering, encoder: RequestVectors | None) -> Network:
+    settings = numbering.settings
+    hinted = CursorNetwork if settings.cursors else LinkedNetwork
+    return (hinted if settings.link_tokens else Network)(numbering, encoder.width if encoder else 0)
 
 
 class NeuralParser:
@@ -49,14 +57,16 @@ class NeuralParser:
         self,
         vocabulary: Vocabulary,
         settings: Settings,
+        notation: Notation,
+        encoder: RequestVectors | None = None,
         *,
         reads_feedback: bool = False,
         device: torch.device | str = "cpu",
     ) -> None:
-        self.vocabulary, self.settings, self.device = vocabulary, settings, device
-        self.reads_feedback = reads_feedback
-        self.parts = PARTS[: 3 + settings.show_predicted if reads_feedback else 2]
-        self.network = Network(vocabulary, settings, 1 + reads_feedback).to(device).eval()
+        self.vocabulary, self.settings, self.notation = vocabulary, settings, notation
+        self.encoder, self.reads_feedback, self.device = encoder, reads_feedback, device
+        self.numbering = Numbering(vocabulary, settings, reads_feedback)
+        self.network = build_network(self.numbering, encoder).to(device).eval()
         self.symbols = list(vocabulary.symbols)
         self._descriptions = {
             symbol: (number, vocabulary.words[symbol.casefold()], shape_of(symbol))
@@ -64,11 +74,27 @@ class NeuralParser:
         }
         self._sources: dict[Example, Source] = {}
 
-    def extended(self, examples: Sequence[Example], vectors: Vectors | None) -> "NeuralParser":
-        """A copy that also has the words and symbols of these examples."""
-        vocabulary = self.vocabulary.extended(examples, self.parts)
+    def extended(
+        self,
+        examples: Sequence[Example],
+        notation: Notation,
+        vectors: Vectors | None = None,
+        words: Sequence[str] = (),
+        *,
+        reads_feedback: bool = False,
+    ) -> "NeuralParser":
+        """A copy that also has these `words`, and the words and symbols of these examples."""
+        settings, reads_feedback = self.settings, reads_feedback or self.reads_feedback
+        parts = Numbering(Vocabulary(), settings, reads_feedback).parts
+        symbols = notation.symbols if settings.has_cursors else frozenset()
+        vocabulary = self.vocabulary.extended(examples, parts, symbols, settings.most_symbols)
         parser = NeuralParser(
-            vocabulary, self.settings, reads_feedback=self.reads_feedback, device=self.device
+            vocabulary.with_words(words),
+            settings,
+            notation,
+            self.encoder,
+            reads_feedback=reads_feedback,
+            device=self.device,
         )
         weights, known = parser.network.state_dict(), len(self.vocabulary.words)
         if any(self.vocabulary.counts.values()):
@@ -76,8 +102,8 @@ class NeuralParser:
             weights["words.weight"][known:] = self.network.words.weight.detach()[UNKNOWN]
             weights["generate.weight"].zero_()
             for name, learned in self.network.state_dict().items():
-                weights[name][: len(learned)] = learned
-        for word, number in vocabulary.words.items():
+                weights[name][tuple(map(slice, learned.shape))] = learned
+        for word, number in parser.vocabulary.words.items():
             if vectors and number >= known and word in vectors:
                 weights["words.weight"][number] = self.tensor(vectors[word])
         return parser
@@ -85,58 +111,47 @@ class NeuralParser:
     def tensor(self, array: NDArray[Any]) -> Tensor:
         return torch.as_tensor(array, device=self.device)
 
-    def source(self, example: Example) -> Source:
-        source = self._sources.get(example) or encode_source(example, self.parts, self.vocabulary)
-        if len(self._sources) < _CACHED_SOURCES:
-            self._sources[example] = source
-        return source
+    def sources(self, examples: Sequence[Example]) -> list[Source]:
+        if len(self._sources) > _CACHED_SOURCES:
+            self._sources.clear()
+        new = dict.fromkeys(example for example in examples if example not in self._sources)
+        if self.encoder:
+            self.encoder.prepare(new)
+        for example in new:
+            vectors = self.encoder.of(example) if self.encoder else None
+            reading = Reading.of(example)._replace(vectors=vectors)
+            self._sources[example] = self.numbering.source(reading)
+        return [self._sources[example] for example in examples]
 
     def describe(self, source: Source, token: str) -> tuple[int, int, int]:
-        return source.descriptions.get(token) or self._descriptions.get(token, (-1, UNKNOWN, 0))
+        unwritable = NOT_COPIED, UNKNOWN, 0
+        return source.descriptions.get(token) or self._descriptions.get(token, unwritable)
 
-    def inputs(self, sources: Sequence[Source]) -> list[Tensor]:
+    def inputs(self, sources: Sequence[Source]) -> tuple[list[Tensor], Tensor | None]:
         by_encoder = zip(*(source.columns for source in sources), strict=True)
-        return [self.tensor(_pad(columns)) for columns in by_encoder]
+        vectors = [s.reading.vectors for s in sources if s.reading.vectors is not None]
+        columns = [self.tensor(pad(columns)) for columns in by_encoder]
+        return columns, self.tensor(pad(vectors)) if vectors else None
 
-    def _force(self, examples: Sequence[Example], forms: Sequence[Form]) -> _Forced:
-        sources = [self.source(example) for example in examples]
+    def force(self, sources: Sequence[Source], forms: Sequence[Form]) -> Forced:
         described = [
             np.array([self.describe(source, token) for token in (END, *form, END)])
             for source, form in zip(sources, forms, strict=True)
         ]
         limit = self.settings.max_form_tokens
-        allowed = self.tensor(_pad([_allowed_along(form, limit) for form in forms]))
-        tokens, inputs = self.tensor(_pad(described)), self.inputs(sources)
+        allowed = pad([_allowed_along(form, limit) for form in forms])
+        tokens, (inputs, vectors) = self.tensor(pad(described)), self.inputs(sources)
         if self.network.training:
             self.network.hide_words(tokens, *inputs)
-        memories, state = self.network.encode(inputs)
-        routes, attention, _ = self.network.decode(memories, state, tokens[:, :-1], allowed)
-        targets = tokens[:, 1:, OUTPUT]
-        steps = self.network.log_probabilities(memories, routes, targets)
-        lengths = self.tensor(np.array([len(form) for form in forms]))
-        past_end = torch.arange(steps.shape[1], device=self.device) > lengths[:, None]
-        # A step that allows nothing would otherwise spread its probability over barred routes.
-        steps = steps.masked_fill(~allowed.any(-1), IMPOSSIBLE)
-        places = (targets[..., None] == inputs[0][:, None, :, OUTPUT]) & (
-            inputs[0][:, None, :, KIND] > 0
+        memories, state = self.network.encode(inputs, vectors)
+        routes, attention, _ = self.network.decode(
+            memories, state, tokens[:, :-1], self.tensor(allowed)
         )
-        return _Forced(steps.masked_fill(past_end, 0).sum(1), attention, places)
-
-    def loss(self, examples: Sequence[Example], forms: Sequence[Form]) -> Tensor:
-        """The summed negative log likelihood of the forms that can be written.
-
-        `look_ahead` adds a reward for attending to the next word to be copied while writing the
-        symbols before it. The likelihood alone takes far more examples to find that alignment.
-        """
-        scores, attention, places = self._force(examples, forms)
-        _, steps, width = places.shape
-        copy_steps = torch.arange(steps, device=self.device).where(places.any(-1), steps - 1)
-        next_copy = copy_steps.flip(1).cummin(1).values.flip(1)
-        wanted = places.gather(1, next_copy[..., None].expand_as(places))
-        looked = (attention[..., :width] * wanted).sum(-1)
-        guidance = (looked + 1e-6).log().masked_fill(~wanted.any(-1), 0).sum(1)
-        total = scores + self.settings.look_ahead * guidance
-        return -total.masked_fill(scores < IMPOSSIBLE / 2, 0).sum()
+        steps = self.network.log_probabilities(memories, routes, tokens[:, 1:, OUTPUT])
+        past_end = np.arange(steps.shape[1]) > np.array([len(form) for form in forms])[:, None]
+        # A step that allows nothing would otherwise spread its probability over barred routes.
+        steps = steps.masked_fill(self.tensor(allowed.sum(-1) == 0), IMPOSSIBLE)
+        return Forced(steps.masked_fill(self.tensor(past_end), 0), attention, memories[0])
 
     @torch.inference_mode()
     def score(self, examples: Sequence[Example], forms: Sequence[Form]) -> NDArray[np.float64]:
@@ -145,19 +160,28 @@ class NeuralParser:
         order = np.argsort([len(form) for form in forms], kind="stable")
         for start in range(0, len(order), _SCORED_AT_ONCE):
             rows = order[start : start + _SCORED_AT_ONCE]
-            found = self._force([examples[row] for row in rows], [forms[row] for row in rows])
-            scores[rows] = found.scores.cpu().numpy()
+            sources = self.sources([examples[row] for row in rows])
+            found = self.force(sources, [forms[row] for row in rows])
+            scores[rows] = found.steps.sum(1).cpu().numpy()
         return np.where(scores < IMPOSSIBLE / 2, -np.inf, scores)
 
     @torch.inference_mode()
     def attention(self, example: Example, form: Form) -> NDArray[np.float32]:
         """Shape (tokens of the form, tokens of all inputs). It sums to one for each encoder."""
-        return self._force([example], [form]).attention[0, :-1].cpu().numpy()
+        return self.force(self.sources([example]), [form]).attention[0, :-1].cpu().numpy()
+
+    def is_well_formed(self, example: Example, form: Form) -> bool:
+        return self.notation.admits(form, self.sources([example])[0].descriptions)
 
     def _frontiers(self, examples: Sequence[Example], width: int) -> Iterator["_Frontier"]:
-        size = max(_PREFIXES_AT_ONCE // max(width, 8), 1)
-        for start in range(0, len(examples), size):
-            yield _Frontier(self, examples[start : start + size])
+        """Batches of examples, which are smaller where requests are long or symbols many."""
+        prefixes = max(width, 8)
+        most = max(_PREFIXES_AT_ONCE // prefixes, 1)
+        for start in range(0, len(examples), most):
+            some = examples[start : start + most]
+            longest = max(sum(map(len, source.tokens)) for source in self.sources(some))
+            size = max(_NUMBERS_AT_ONCE // (prefixes * longest * (longest + len(self.symbols))), 1)
+            yield from (_Frontier(self, some[i : i + size]) for i in range(0, len(some), size))
 
     @torch.inference_mode()
     def sample(
@@ -179,41 +203,39 @@ class NeuralParser:
             samples += [[found[i] for i in rng.permutation(count)] for found in frontier.finished]
         return samples
 
-    @torch.inference_mode()
     def search(
-        self, examples: Sequence[Example], count: int = 1, width: int | None = None
+        self,
+        examples: Sequence[Example],
+        count: int = 1,
+        width: int | None = None,
+        barred: Sequence[Collection[Form]] = (),
     ) -> list[list[Scored]]:
-        """For each example, up to `count` forms found by beam search, the likeliest first."""
+        """For each example, up to `count` forms found by beam search, the likeliest first.
+
+        They are well-formed, and none is among the example's `barred` forms.
+        """
         width = max(width or self.settings.beam_width, count)
-        results = []
+        barred = barred or [()] * len(examples)
+        results: list[list[Scored]] = []
         for frontier in self._frontiers(examples, width):
-            to_beat = np.full(len(frontier.rows), -np.inf)
-            while len(frontier.rows):
-                probabilities = torch.from_numpy(frontier.next_tokens())
-                top = probabilities.topk(min(width, probabilities.shape[1]))
-                scores = frontier.scores[:, None] + top.values.log().numpy()
-                parents, ranks = np.nonzero(scores > to_beat[frontier.rows, None])
-                rows = frontier.rows[parents]
-                order = np.lexsort((-scores[parents, ranks], rows))
-                kept = order[np.arange(len(order)) - np.searchsorted(rows, rows[order]) < width]
-                tokens = top.indices.numpy()[parents[kept], ranks[kept]]
-                going_on = frontier.advance(parents[kept], tokens, np.ones_like(tokens))
-                for row in rows[kept][~going_on]:
-                    found = frontier.finished[row]
-                    found.sort(key=lambda scored: -scored.log_probability)
-                    if len(found) >= count:
-                        to_beat[row] = found[count - 1].log_probability
-            results += [found[:count] for found in frontier.finished]
+            results += frontier.search(count, width, barred[len(results) :], self.notation)
+        # A narrow beam can end with nothing, and a request may have no words to fill any form.
+        for notation in (self.notation, Notation()):
+            for row in [row for row, found in enumerate(results) if not found]:
+                wider = width * width + len(barred[row])
+                frontier = _Frontier(self, [examples[row]])
+                [results[row]] = frontier.search(count, wider, [barred[row]], notation)
         return results
 
 
 class _Frontier:
     """The unfinished prefixes of a batch of examples, and the forms finished so far."""
 
+    @torch.inference_mode()
     def __init__(self, parser: NeuralParser, examples: Sequence[Example]) -> None:
         self.parser = parser
-        self.sources = [parser.source(example) for example in examples]
-        self.memories, self.state = parser.network.encode(parser.inputs(self.sources))
+        self.sources = parser.sources(examples)
+        self.memories, self.state = parser.network.encode(*parser.inputs(self.sources))
         self.finished: list[list[Scored]] = [[] for _ in examples]
         self.rows = np.arange(len(examples))
         self.scores = np.zeros(len(examples))
@@ -227,7 +249,7 @@ class _Frontier:
             [allowed_kinds(stack, len(form), limit) for form, stack in self.prefixes]
         )
         rows = parser.tensor(self.rows)
-        memories = [Memory(*_take(memory, rows)) for memory in self.memories]
+        memories = [memory.take(rows) for memory in self.memories]
         routes, _, self.state = parser.network.decode(
             memories,
             self.state,
@@ -243,28 +265,62 @@ class _Frontier:
         self, parents: NDArray[np.intp], outputs: NDArray[np.intp], copies: NDArray[np.intp]
     ) -> NDArray[np.bool_]:
         """Replace the prefixes by these extensions of them. Returns which ones are unfinished."""
-        symbols = self.parser.symbols
         rows = self.rows[parents]
         scores = self.scores[parents] + np.log(self.probabilities[parents, outputs])
-        going_on: NDArray[np.bool_] = outputs != symbols.index(END)
+        going_on: NDArray[np.bool_] = outputs != self.parser.vocabulary.symbols[END]
         for ended in np.flatnonzero(~going_on):
             scored = Scored(self.prefixes[parents[ended]][0], float(scores[ended]))
             self.finished[rows[ended]] += [scored] * copies[ended]
 
         parents, self.rows, self.scores = parents[going_on], rows[going_on], scores[going_on]
-        self.state = State(*_take(self.state, self.parser.tensor(parents)))
+        kept = self.parser.tensor(parents)
+        self.state = State(*(tensor.index_select(0, kept) for tensor in self.state))
         prefixes, self.prefixes, self.previous = self.prefixes, [], []
         for parent, row, output in np.stack([parents, self.rows, outputs[going_on]], 1).tolist():
             source, (form, stack) = self.sources[row], prefixes[parent]
-            copy = output - len(symbols)
-            token = symbols[output] if copy < 0 else source.copies[copy]
+            token = self._token(source, output)
             self.prefixes.append(((*form, token), push(stack, token) or ()))
             self.previous.append(self.parser.describe(source, token))
         return going_on
 
+    def _token(self, source: Source, output: int) -> str:
+        symbols = self.parser.symbols
+        return symbols[output] if output < len(symbols) else source.copies[output - len(symbols)]
 
-def _take(tensors: Iterable[Tensor], rows: Tensor) -> list[Tensor]:
-    return [tensor.index_select(0, rows) for tensor in tensors]
+    @torch.inference_mode()
+    def search(
+        self, count: int, width: int, barred: Sequence[Collection[Form]], notation: Notation
+    ) -> list[list[Scored]]:
+        """An ill-formed token is dropped, and its probability is not given to the others: that
+        would make a bad prefix look good."""
+        to_beat, places = np.full(len(self.rows), -np.inf), [Place()] * len(self.rows)
+        while len(self.rows):
+            probabilities = torch.from_numpy(self.next_tokens())
+            top = probabilities.topk(min(2 * width, probabilities.shape[1]))
+            scores = self.scores[:, None] + top.values.log().numpy()
+            parents, ranks = np.nonzero(scores > to_beat[self.rows, None])
+            rows, outputs = self.rows[parents], top.indices.numpy()[parents, ranks]
+            order = np.lexsort((-scores[parents, ranks], rows))
+            room, kept, reached = [width] * len(to_beat), [], []
+            for i, row, parent, output in np.c_[
+                order, rows[order], parents[order], outputs[order]
+            ].tolist():
+                if room[row]:
+                    source = self.sources[row]
+                    token = self._token(source, output)
+                    if place := notation.advance(places[parent], token, source.descriptions):
+                        room[row] -= 1
+                        if token != END or self.prefixes[parent][0] not in barred[row]:
+                            kept.append(i)
+                            reached += [place] * (token != END)
+            going_on = self.advance(parents[kept], outputs[kept], np.ones(len(kept), np.intp))
+            places = reached
+            for row in rows[kept][~going_on]:
+                found = self.finished[row]
+                found.sort(key=lambda scored: -scored.log_probability)
+                if len(found) >= count:
+                    to_beat[row] = found[count - 1].log_probability
+        return [found[:count] for found in self.finished]
 
 
 def _draw(
@@ -292,7 +348,7 @@ def _as_mask(rows: list[bytes]) -> NDArray[np.bool_]:
     return np.frombuffer(bytearray().join(rows), dtype=np.bool_).reshape(-1, len(KINDS))
 
 
-def _pad(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
+def pad(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
     padded = np.zeros((len(arrays), max(map(len, arrays)), arrays[0].shape[1]), arrays[0].dtype)
     for row, array in zip(padded, arrays, strict=True):
         row[: len(array)] = array

@@ -12,7 +12,9 @@ Form = tuple[str, ...]
 
 # A string's delimiters carry a mark, which tells them from each other and from stray quotes.
 _QUOTES = {f"{quote}…": f"…{quote}" for quote in "\"'`"}
-CLOSER_OF = {"(": ")", "[": "]", "{": "}", **_QUOTES}
+BRACKETS = {"(": ")", "[": "]", "{": "}"}
+CLOSER_OF = BRACKETS | _QUOTES
+QUOTE_MARKS = {*_QUOTES, *_QUOTES.values()}
 END = "<end>"
 
 _LETTER = r"[\w\u0300-\u036f\u0900-\u0963]"  # \w leaves out combining marks

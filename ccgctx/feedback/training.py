@@ -1,12 +1,10 @@
-"""Training on the seed set, then Algorithm 1: label the log, learn from the labels, repeat."""
+"""The stages of training: on the seed set, on the log, and anew on the log's labels."""
 
 import math
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from copy import copy, deepcopy
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from typing import TypeVar
 
 import numpy as np
 import torch
@@ -14,16 +12,21 @@ import torch
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath
 from ccgctx._util.progress import Progress
+from ccgctx.feedback.confidence import Confidence
 from ccgctx.feedback.data import Example
-from ccgctx.feedback.inference import Scored, infer_parses
+from ccgctx.feedback.learner import Pair
 from ccgctx.feedback.model import Model, check_device
+from ccgctx.feedback.notation import Notation
 from ccgctx.feedback.parser import NeuralParser
 from ccgctx.feedback.settings import DEFAULT, SYSTEMS, Settings
+from ccgctx.feedback.stage import Stage, requests
 from ccgctx.feedback.tokens import Form, is_balanced, tokenize
-from ccgctx.feedback.vocabulary import PARTS, Vectors, Vocabulary, read_vectors
+from ccgctx.feedback.vocabulary import PARTS, Vocabulary
+from ccgctx.feedback.word_vectors import RequestVectors, Vectors, read_vectors
+from ccgctx.feedback.wordings import wording_words
+from ccgctx.words.encoder import Encoder
 
-_T = TypeVar("_T")
-_FEWEST_BATCHES = 8
+_FEWEST_CORRECTIONS = 256
 
 
 @dataclass(frozen=True)
@@ -43,53 +46,117 @@ def train(
     settings: Settings = DEFAULT,
     seed: int = 0,
     vectors: StrPath | None = None,
+    pretrained: StrPath | Encoder | None = None,
     device: str = "cpu",
     progress: Progress | None = None,
 ) -> Training:
     """Learn from `examples`, which have gold parses, and then from the feedback in `log`.
 
     `vectors` names a word-vector text file, whose dimension becomes the embedding size.
+    `pretrained` names a Hugging Face encoder, or its folder, which then reads every request.
     """
     if system not in SYSTEMS:
         raise InputError(f"unknown system {system!r}; choose from {', '.join(SYSTEMS)}")
     check_device(device)
+    _gold(examples)
     table = None
     if vectors is not None:
         rows = [*examples, *(_visible(row, system) for row in log)]
         table = read_vectors(vectors, Vocabulary().extended(rows, PARTS).words)
         settings = replace(settings, embedding_size=len(next(iter(table.values()))))
+    encoder = load_encoder(pretrained, examples, device, progress)
 
-    kinds = [False] if system == "self-training" else [False, system == "full"]
-    parsers = [
-        train_parser(examples, settings, seed, number, reads_feedback, device, table, progress)
-        for number, reads_feedback in enumerate(kinds)
-    ]
-    model = Model(system, *parsers)
+    start = Start(tuple(examples), settings, seed, device, encoder)
+    task_parser = start.task_parser(table, progress)
+    second = None
+    if system != "self-training":
+        second = start.second_parser(task_parser, system == "full", table, progress)
+    model = Model(system, task_parser, second)
+    if not (log and settings.retrain):
+        model = replace(model, confidence=start.confidence(table, progress))
     if not log:
         return Training(model, [], [])
     return learn_from_log(model, examples, log, seed=seed, vectors=table, progress=progress)
 
 
-def train_parser(
+def load_encoder(
+    pretrained: StrPath | Encoder | None,
     examples: Sequence[Example],
-    settings: Settings,
-    seed: int,
-    number: int,
-    reads_feedback: bool,
     device: str,
-    vectors: Vectors | None = None,
     progress: Progress | None = None,
-) -> NeuralParser:
-    """The first stage of `train`, for the task parser (`number` 0) or the feedback parser (1).
+) -> RequestVectors | None:
+    if pretrained is None:
+        return None
+    encoder = pretrained if isinstance(pretrained, Encoder) else Encoder(pretrained, device)
+    return RequestVectors.fitted(encoder, examples, progress)
 
-    Each has its own random stream, so every system starts from the same task parser.
-    """
-    with _seeded(seed, number) as rng:
-        parser = NeuralParser(Vocabulary(), settings, reads_feedback=reads_feedback, device=device)
-        parser = parser.extended(examples, vectors)
-        stage = ("task parser", "feedback parser")[number]
-        _fit([parser], _gold(examples), [], settings.seed_epochs, rng, stage, progress)
-    return parser
+
+@dataclass(frozen=True)
+class Start:
+    """The first stage of `train`. Each parser has its own random stream, so every system starts
+    from the same task parser."""
+
+    examples: tuple[Example, ...]
+    settings: Settings
+    seed: int = 0
+    device: str = "cpu"
+    encoder: RequestVectors | None = None
+
+    def task_parser(
+        self, vectors: Vectors | None = None, progress: Progress | None = None
+    ) -> NeuralParser:
+        with _seeded(self.seed, 0) as rng:
+            stage = self._stage("task parser", vectors, rng, progress)
+            stage.run()
+            return stage.parsers[0]
+
+    def confidence(
+        self, vectors: Vectors | None = None, progress: Progress | None = None
+    ) -> Confidence:
+        """Calibrated with another task parser, so that the first can learn every example."""
+        with _seeded(self.seed, 3) as rng:
+            return self._stage("calibration", vectors, rng, progress).calibrate()
+
+    def _stage(
+        self,
+        name: str,
+        vectors: Vectors | None,
+        rng: np.random.Generator,
+        progress: Progress | None,
+    ) -> Stage:
+        parser, gold = self._ready(self._blank(), False, vectors), _gold(self.examples)
+        return Stage(name, [parser], gold, [], self.settings.seed_epochs, rng, progress)
+
+    def second_parser(
+        self,
+        task_parser: NeuralParser | None,
+        reads_feedback: bool,
+        vectors: Vectors | None = None,
+        progress: Progress | None = None,
+    ) -> NeuralParser:
+        """With cursors, the feedback parser starts from what the task parser knows of requests."""
+        settings, gold = self.settings, _gold(self.examples)
+        with _seeded(self.seed, 1) as rng:
+            origin = task_parser if reads_feedback and settings.has_cursors else None
+            parser = self._ready(origin or self._blank(), reads_feedback, vectors)
+            if reads_feedback and settings.simulated_rows:
+                # However few the forms, there are as many wordings to learn.
+                gold *= math.ceil(_FEWEST_CORRECTIONS / len(gold))
+            Stage("feedback parser", [parser], gold, [], settings.seed_epochs, rng, progress).run()
+            return parser
+
+    def _blank(self) -> NeuralParser:
+        notation = Notation.of(requests(_gold(self.examples)))
+        if not self.settings.well_formed:
+            notation = replace(notation, facts=frozenset())
+        return NeuralParser(Vocabulary(), self.settings, notation, self.encoder, device=self.device)
+
+    def _ready(
+        self, parser: NeuralParser, reads_feedback: bool, vectors: Vectors | None
+    ) -> NeuralParser:
+        parser = copy(parser)
+        parser.settings = self.settings
+        return _extended(parser, self.examples, parser.notation, vectors, reads_feedback)
 
 
 def learn_from_log(
@@ -103,19 +170,52 @@ def learn_from_log(
 ) -> Training:
     """The second stage of `train`, on a copy of `model`. `examples` stay in every epoch."""
     log = [_visible(row, model.system) for row in log]
-    rows, known, epochs = [*examples, *log], _gold(examples), model.settings.log_epochs
+    rows, gold, settings = [*examples, *log], _gold(examples), model.settings
+    shown = [(row, form) for row in log if is_balanced(form := tokenize(row.predicted)) and form]
+    notation = model.task_parser.notation.extended(
+        requests(gold),
+        requests([pair for pair in shown if pair[0].confirmed]),
+        requests([pair for pair in shown if not pair[0].confirmed]),
+    )
+    if model.task_parser.encoder:
+        model.task_parser.encoder.prepare(rows, progress)
     with _seeded(seed, 2) as rng:
-        parsers = [parser.extended(rows, vectors) for parser in model.parsers]
-        labels, skipped = _fit(parsers, known, log, epochs, rng, "log", progress)
-        if log and model.settings.retrain:
-            parsers[0] = model.task_parser.extended(rows, vectors)
-            known += [(row, form) for row, form in zip(log, labels, strict=True) if form]
-            _fit(parsers[:1], known, [], epochs, rng, "task parser again", progress)
-    return Training(Model(model.system, *parsers), labels, skipped)
+        parsers = [_extended(parser, rows, notation, vectors) for parser in model.parsers]
+        stage = Stage("log", parsers, gold, log, settings.log_epochs, rng, progress)
+        stage.run()
+        labels = [label.form if label else None for label in stage.labels]
+        labelled = [(row, form) for row, form in zip(log, labels, strict=True) if form]
+        confidence = model.confidence
+        if settings.retrain:
+            encoder, device = parsers[0].encoder, parsers[0].device
+            blank = NeuralParser(Vocabulary(), settings, notation, encoder, device=device)
+            parsers[0], known = _extended(blank, rows, notation, vectors), gold + labelled
+            epochs = retraining_epochs(settings, len(known))
+            again = Stage("task parser again", parsers[:1], known, [], epochs, rng, progress)
+            confidence = again.calibrate()
+            again.run()
+    second = parsers[1] if len(parsers) > 1 else None
+    return Training(Model(model.system, parsers[0], second, confidence), labels, stage.skipped)
 
 
-def _gold(examples: Sequence[Example]) -> list[tuple[Example, Form]]:
-    if not examples or not all(example.parse for example in examples):
+def retraining_epochs(settings: Settings, rows: int) -> int:
+    return math.ceil(settings.seed_epochs * settings.scarcity(rows))
+
+
+def _extended(
+    parser: NeuralParser,
+    rows: Sequence[Example],
+    notation: Notation,
+    vectors: Vectors | None,
+    reads_feedback: bool = False,
+) -> NeuralParser:
+    simulates = (reads_feedback or parser.reads_feedback) and parser.settings.simulated_rows
+    words = wording_words() if simulates else []
+    return parser.extended(rows, notation, vectors, words, reads_feedback=reads_feedback)
+
+
+def _gold(examples: Sequence[Example]) -> list[Pair]:
+    if not examples or not all(tokenize(example.parse) for example in examples):
         raise InputError('training needs seed examples, each with a gold "parse"')
     return [(example, tokenize(example.parse)) for example in examples]
 
@@ -133,120 +233,11 @@ def _visible(row: Example, system: str) -> Example:
 def _seeded(seed: int, stream: int) -> Iterator[np.random.Generator]:
     """Seed torch's global generator too, which dropout uses, and put it back afterwards."""
     rng = np.random.default_rng([seed, stream])
-    with torch.random.fork_rng(devices=[]):
-        torch.manual_seed(int(rng.integers(2**63)))
-        yield rng
-
-
-def _fit(
-    parsers: Sequence[NeuralParser],
-    known: Sequence[tuple[Example, Form]],
-    log: Sequence[Example],
-    epochs: int,
-    rng: np.random.Generator,
-    stage: str,
-    progress: Progress | None,
-) -> tuple[list[Form | None], list[int]]:
-    """Train in place. Returns the log's last labels, and how many rows each epoch skipped."""
-    settings, rows = parsers[0].settings, len(log) + len(known)
-    labels: list[Scored | None] = [None] * len(log)
-    skipped: list[int] = []
-    done, total = 0, epochs * rows
-    # A small set gets small batches, or it would get too few steps.
-    batch_size = min(settings.batch_size, math.ceil(rows / _FEWEST_BATCHES))
-    averaged_steps = np.clip(total / batch_size / _FEWEST_BATCHES, 1, settings.averaged_steps)
-    learners = [_Learner(parser, averaged_steps, rng) for parser in parsers]
-    for epoch in range(epochs):
-        for chunk in _split(rng.permutation(rows).tolist(), settings.rows_per_round):
-            latent = [i for i in chunk if i < len(log)]
-            inferred = _label(parsers, [log[i] for i in latent], rng)
-            for i, label in zip(latent, inferred, strict=True):
-                labels[i] = label
-            # A label once learned is seldom revised, so the doubtful ones wait for better parsers.
-            found = [(log[i], label) for i in latent if (label := labels[i])]
-            found.sort(key=lambda pair: -pair[1].log_probability)
-            trust = np.interp(done, [0, total], [settings.first_trust, settings.last_trust])
-            pairs = [(row, label.form) for row, label in found[: math.ceil(trust * len(latent))]]
-            pairs += [known[i - len(log)] for i in chunk if i >= len(log)]
-            rate = settings.learning_rate * (1 - done / total if settings.decay else 1)
-            for learner, share in zip(learners, (1, settings.feedback_rate), strict=False):
-                learner.learn(pairs, batch_size, rate * share)
-            done += len(chunk)
-            if progress:
-                detail = f", {skipped[-1]} rows skipped in the last" if log and skipped else ""
-                progress(stage, done, total, f"epoch {epoch + 1}{detail}")
-        skipped.append(labels.count(None))
-    return [label.form if label else None for label in labels], skipped
-
-
-def _split(items: list[_T], size: int) -> list[list[_T]]:
-    """The fewest runs of at most `size` items, as even as can be."""
-    runs = -(-len(items) // size)
-    return [items[len(items) * i // runs : len(items) * (i + 1) // runs] for i in range(runs)]
-
-
-def _label(
-    parsers: Sequence[NeuralParser], rows: Sequence[Example], rng: np.random.Generator
-) -> list[Scored | None]:
-    if len(parsers) == 1:
-        return [found[0] for found in parsers[0].search(rows)]
-    inferred = iter(
-        infer_parses(
-            parsers[0],
-            parsers[1],
-            [row for row in rows if not row.confirmed],
-            rng,
-            proposals=parsers[0].settings.proposals,
-            task_weight=parsers[0].settings.task_weight,
-        ).best
-    )
-    labels = [
-        Scored(tokenize(row.predicted), 0.0) if row.confirmed else next(inferred) for row in rows
-    ]
-    return [label if label and label.form and is_balanced(label.form) else None for label in labels]
-
-
-@lru_cache(maxsize=1 << 14)
-def _without_predicted(row: Example) -> Example:
-    return replace(row, predicted="")
-
-
-class _Learner:
-    """Steps a copy of a parser, and keeps the parser itself at a running average of the copy.
-
-    The average labels the log. A parser in mid-descent labels it badly, and learns those errors.
-    """
-
-    def __init__(
-        self, parser: NeuralParser, averaged_steps: float, rng: np.random.Generator
-    ) -> None:
-        self.averaged_steps, self.rng = averaged_steps, rng
-        self.student = copy(parser)
-        self.student.network = deepcopy(parser.network).to(parser.device).train()
-        self.settings = settings = parser.settings
-        self.averages = list(parser.network.parameters())
-        self.weights = list(self.student.network.parameters())
-        self.optimizer = torch.optim.AdamW(
-            self.weights, weight_decay=settings.weight_decay, fused=True
-        )
-
-    def learn(self, pairs: Sequence[tuple[Example, Form]], batch_size: int, rate: float) -> None:
-        self.optimizer.param_groups[0]["lr"] = rate
-        # Forms of like length waste less on padding.
-        batches = _split(sorted(pairs, key=lambda pair: len(pair[1])), batch_size)
-        for number in self.rng.permutation(len(batches)):
-            self._step(batches[number])
-
-    def _step(self, batch: Sequence[tuple[Example, Form]]) -> None:
-        self.optimizer.zero_grad()
-        rows, forms = map(list, zip(*batch, strict=True))
-        if self.student.reads_feedback:
-            hidden = self.rng.random(len(rows)) < self.settings.predicted_dropout
-            rows = [_without_predicted(r) if h else r for r, h in zip(rows, hidden, strict=True)]
-        loss = self.student.loss(rows, forms)
-        (loss / len(batch)).backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip_norm)
-        self.optimizer.step()
-        with torch.no_grad():
-            for average, weight in zip(self.averages, self.weights, strict=True):
-                average.lerp_(weight, 1 / self.averaged_steps)
+    # The optimiser's moments decay into numbers so small that arithmetic on them crawls.
+    torch.set_flush_denormal(True)
+    try:
+        with torch.random.fork_rng(devices=[]):
+            torch.manual_seed(int(rng.integers(2**63)))
+            yield rng
+    finally:
+        torch.set_flush_denormal(False)

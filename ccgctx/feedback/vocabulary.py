@@ -3,42 +3,71 @@
 import re
 import zlib
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx._util.errors import InputError
-from ccgctx._util.files import StrPath, read_lines
 from ccgctx.feedback.data import Example
+from ccgctx.feedback.settings import Settings
 from ccgctx.feedback.tokens import CLOSER_OF, END, Form, kind_of, name_words, tokenize
 
 UNKNOWN = 0
 _STOP, _CONFIRMED = "<stop>", "<confirmed>"
-MAX_VECTOR_SIZE = 2_048
-# The parts of an input. The first two go to the first encoder; zero is padding.
+# The parts of an input. The first two are the request, and share an encoder; zero is padding.
 UTTERANCE, MENTIONS, FEEDBACK, PREDICTED = PARTS = (1, 2, 3, 4)
-# The columns of a token's description.
-OUTPUT, WORD, SHAPE, KIND, PART, RECURS, NAME = range(7)
+# The columns of a token's description. `AFFIXES` and `STEMS` are each the first of three.
+OUTPUT, WORD, SHAPE, KIND, PART, RECURS, NAME, AFFIXES, STEMS = *range(8), 10
+_CACHED_TOKENS = 100_000
 
-Vectors = Mapping[str, NDArray[np.float32]]
+
+class Reading(NamedTuple):
+    """An example as tokens. Markers stand in angle brackets, and are never copied."""
+
+    request: Form
+    """The utterance and each mention, each followed by a marker."""
+    feedback: Form = ()
+    predicted: Form = ()
+    confirmed: bool = False
+    vectors: NDArray[np.int8] | None = None
+    """From a pretrained encoder, for each token of the request."""
+
+    @classmethod
+    def of(cls, example: Example) -> "Reading":
+        mentions = (t for m in example.mentions for t in (*tokenize(m.text), f"<type {m.type}>"))
+        request = (*tokenize(example.utterance), _STOP, *mentions)
+        said = tokenize(example.feedback), tokenize(example.predicted)
+        return cls(request, *said, example.confirmed)
+
+    @property
+    def utterance(self) -> Form:
+        return self.request[: self.request.index(_STOP)]
+
+    def parts(self, parts: Sequence[int]) -> dict[int, Form]:
+        cut = self.request.index(_STOP) + 1
+        feedback = (*self.feedback, _CONFIRMED if self.confirmed else _STOP)
+        tokens = self.request[:cut], self.request[cut:], feedback, self.predicted
+        return dict(zip(parts, tokens, strict=False))
+
+    def spliced(self, span: range, other: "Reading", new: range) -> "Reading":
+        """With a span of the request replaced by one of another's, vectors and all."""
+        before, middle, after = (
+            slice(span.start),
+            slice(new.start, new.stop),
+            slice(span.stop, None),
+        )
+        request = self.request[before] + other.request[middle] + self.request[after]
+        if self.vectors is None or other.vectors is None:
+            return self._replace(request=request)
+        vectors = np.concatenate([self.vectors[before], other.vectors[middle], self.vectors[after]])
+        return self._replace(request=request, vectors=vectors)
 
 
-def parts_of(example: Example, parts: Sequence[int]) -> dict[int, Form]:
-    """The tokens of the named parts. Markers stand in angle brackets, and are never copied.
-
-    The first encoder's input ends in a marker, so no run of words spans the two encoders.
-    """
-    mentions = [(*tokenize(m.text), f"<type {m.type}>") for m in example.mentions]
-    tokens = {
-        UTTERANCE: (*tokenize(example.utterance), _STOP),
-        MENTIONS: tuple(token for mention in mentions for token in mention),
-        FEEDBACK: (*tokenize(example.feedback), _CONFIRMED if example.confirmed else _STOP),
-        PREDICTED: tokenize(example.predicted),
-    }
-    return {part: tokens[part] for part in parts}
+def is_marker(token: str) -> bool:
+    return token in (_STOP, _CONFIRMED) or token.startswith("<type ")
 
 
 class Vocabulary:
@@ -53,26 +82,40 @@ class Vocabulary:
         names = dict.fromkeys(word for symbol in self.symbols for word in name_words(symbol))
         self.names = {word: number for number, word in enumerate(["", *names])}
 
-    def extended(self, examples: Iterable[Example], parts: Sequence[int]) -> "Vocabulary":
-        """Counts from these examples, and their new words and symbols after the old ones."""
+    def extended(
+        self,
+        examples: Iterable[Example],
+        parts: Sequence[int],
+        notation: frozenset[str] = frozenset(),
+        most_symbols: int | None = None,
+    ) -> "Vocabulary":
+        """Counts from these examples, and their new words and symbols after the old ones.
+
+        A token of the `notation` is a symbol even where it could be copied.
+        """
         counts = Counter(dict.fromkeys(self.counts, 0))
-        symbols = dict.fromkeys(self.symbols)
+        uses: Counter[str] = Counter()
         for example in examples:
-            read = parts_of(example, parts)
-            form = tokenize(example.parse or example.predicted)
-            copyable = {*read[UTTERANCE], *read[MENTIONS]}
-            written = [token for token in form if token not in copyable]
-            tokens = [token for part in read.values() for token in part]
+            reading, form = Reading.of(example), tokenize(example.parse or example.predicted)
+            written = [t for t in form if t not in reading.request or t in notation]
+            tokens = [token for part in reading.parts(parts).values() for token in part]
             # Whatever can be opened must be closable, or decoding could reach a dead end.
             written += [CLOSER_OF[token] for token in form if token in CLOSER_OF]
-            symbols.update(dict.fromkeys(written))
+            uses.update(dict.fromkeys(written, 1))
             counts.update(dict.fromkeys(map(str.casefold, [*tokens, *written, END]), 1))
-        return Vocabulary(counts, symbols)
+        common = {*dict(uses.most_common(most_symbols)), *CLOSER_OF.values()}
+        return Vocabulary(
+            counts, dict.fromkeys([*self.symbols, *filter(common.__contains__, uses)])
+        )
+
+    def with_words(self, words: Iterable[str]) -> "Vocabulary":
+        counts = Counter(self.counts)
+        counts.update(map(str.casefold, words))
+        return Vocabulary(counts, self.symbols)
 
     def kind(self, token: str) -> int:
-        is_marker = token in (_STOP, _CONFIRMED) or token.startswith("<type ")
         cannot_close = token in CLOSER_OF and CLOSER_OF[token] not in self.symbols
-        return 0 if is_marker or cannot_close else kind_of(token)
+        return 0 if is_marker(token) or cannot_close else kind_of(token)
 
 
 @lru_cache(maxsize=1 << 16)
@@ -88,84 +131,91 @@ def shape_of(token: str) -> int:
 class Source:
     """One example as numbers. Tokens that the vocabulary lacks are numbered past its end."""
 
+    reading: Reading
     tokens: tuple[Form, ...]
     """For each encoder, what it reads."""
     columns: tuple[NDArray[np.int64], ...]
-    """For each encoder, shape (tokens, 7)."""
+    """For each encoder, shape (tokens, columns)."""
     descriptions: dict[str, tuple[int, int, int]]
     """Each input token's OUTPUT, WORD and SHAPE."""
     copies: list[str]
     """The tokens that only copying can write, in the order of their OUTPUT numbers."""
 
 
-def encode_source(example: Example, parts: Sequence[int], vocabulary: Vocabulary) -> Source:
-    read = parts_of(example, parts)
-    copies: dict[str, int] = {}
-    new_words: dict[str, int] = {}
+class Numbering:
+    """Turns what one parser reads into its `Source`."""
 
-    def number(token: str, known: dict[str, int], new: dict[str, int]) -> int:
-        return known[token] if token in known else len(known) + new.setdefault(token, len(new))
+    def __init__(self, vocabulary: Vocabulary, settings: Settings, reads_feedback: bool) -> None:
+        self.vocabulary, self.settings = vocabulary, settings
+        self.parts = PARTS[: 3 + settings.show_predicted if reads_feedback else 2]
+        said = self.parts[2:]
+        by_encoder = [(part,) for part in said] if settings.has_cursors else [said]
+        self.groups = [group for group in (self.parts[:2], *by_encoder) if group]
+        stems = dict.fromkeys(s for symbol in vocabulary.symbols for s in self.stems_of(symbol))
+        self.stems = {stem: number for number, stem in enumerate(["", *stems])}
+        self._fixed = lru_cache(_CACHED_TOKENS)(self._fixed_columns)
 
-    descriptions = {
-        token: (
-            number(token, vocabulary.symbols, copies),
-            number(token.casefold(), vocabulary.words, new_words),
-            shape_of(token),
+    def stems_of(self, token: str) -> list[str]:
+        """The starts of a name's words, by which "cities" in a correction finds `city_name`."""
+        words = () if is_marker(token) else name_words(token)
+        plain = (re.sub(r"(?<=..)(ies|y|es|e|s)$", "", word) for word in words)
+        return [word[: self.settings.stem_length] for word in plain]
+
+    def _fixed_columns(self, token: str) -> tuple[int, int, int, tuple[int, ...], frozenset[str]]:
+        """A token's SHAPE, KIND and NAME, its columns from AFFIXES on, and its words."""
+        vocabulary, folded = self.vocabulary, token.casefold()
+        stems = self.stems_of(token)
+        numbers = [self.stems.get(s) or len(self.stems) + zlib.crc32(s.encode()) for s in stems]
+        size = self.settings.affix_length
+        affixes = f"{token[:size]}-", f"-{folded[-size:]}", f"--{folded[1 - size :]}"
+        words = frozenset(stems if self.settings.has_cursors else name_words(token))
+        last = (*(zlib.crc32(affix.encode()) for affix in affixes), *(*numbers, 0, 0, 0)[:3])
+        return shape_of(token), vocabulary.kind(token), vocabulary.names.get(folded, 0), last, words
+
+    def source(self, reading: Reading) -> Source:
+        read, symbols, words = (
+            reading.parts(self.parts),
+            self.vocabulary.symbols,
+            self.vocabulary.words,
         )
-        for tokens in read.values()
-        for token in tokens
-    }
-    said = {part: {w for t in tokens for w in name_words(t)} for part, tokens in read.items()}
-
-    def recurs(token: str, part: int) -> int:
-        """One bit for each other part that has a word of this token."""
-        words = name_words(token) if vocabulary.kind(token) else ()
-        return sum(1 << (p - 1) for p in parts if p != part and not said[p].isdisjoint(words))
-
-    groups = [group for group in (parts[:2], parts[2:]) if group]
-    columns = [
-        [
-            (
-                *descriptions[token],
-                vocabulary.kind(token),
-                part,
-                recurs(token, part),
-                vocabulary.names.get(token.casefold(), 0),
+        if PREDICTED in read and self.settings.has_cursors:
+            read[PREDICTED] += (_STOP,)
+        fixed = {token: self._fixed(token) for tokens in read.values() for token in tokens}
+        copies = [token for token in fixed if token not in symbols]
+        outputs = {token: number for number, token in enumerate(copies, len(symbols))}
+        new_words: dict[str, int] = {}
+        descriptions = {
+            token: (
+                outputs[token] if token in outputs else symbols[token],
+                words.get(folded := token.casefold())
+                or new_words.setdefault(folded, len(words) + len(new_words)),
+                columns[0],
             )
-            for part in group
-            for token in read[part]
+            for token, columns in fixed.items()
+        }
+        said = [
+            (1 << (part - 1), frozenset().union(*[fixed[token][4] for token in tokens]))
+            for part, tokens in read.items()
+            if tokens
         ]
-        for group in groups
-    ]
-    return Source(
-        tuple(tuple(token for part in group for token in read[part]) for group in groups),
-        tuple(np.array(rows, dtype=np.int64) for rows in columns),
-        descriptions,
-        list(copies),
-    )
 
+        def rows(part: int) -> Iterable[tuple[int, ...]]:
+            others = [(bit, found) for bit, found in said if bit != 1 << (part - 1)]
+            for token in read[part]:
+                _, kind, name, last, own = fixed[token]
+                recurs = 0  # one bit for each other part that has a word of this token
+                for bit, found in others:
+                    if kind and not own.isdisjoint(found):
+                        recurs |= bit
+                yield (*descriptions[token], kind, part, recurs, name, *last)
 
-def read_vectors(path: StrPath, words: Collection[str]) -> Vectors:
-    """The vectors of these words from a GloVe or word2vec text file; of two cases, the first."""
-    vectors: dict[str, NDArray[np.float32]] = {}
-    size = 0
-    for number, line in read_lines(path):
-        fields = line.split()
-        if not fields or (number == 1 and len(fields) == 2 and line.replace(" ", "").isdigit()):
-            continue
-        size = size or len(fields) - 1
-        if not 0 < size <= MAX_VECTOR_SIZE:
-            raise InputError(f"expected a word and 1 to {MAX_VECTOR_SIZE:,} numbers", path, number)
-        word = " ".join(fields[:-size]).casefold()  # GloVe has a few words with spaces
-        if word in vectors or (word and word not in words):
-            continue
-        try:
-            vector = np.array(fields[-size:], dtype=np.float32)
-        except ValueError as error:
-            raise InputError(f"expected a word and {size} numbers", path, number) from error
-        if len(vector) != size or not np.isfinite(vector).all():
-            raise InputError(f"expected a word and {size} finite numbers", path, number)
-        vectors[word] = vector
-    if not vectors:
-        raise InputError("no vector for any word of the training data", path)
-    return vectors
+        return Source(
+            reading,
+            tuple(sum((read[part] for part in group), ()) for group in self.groups),
+            tuple(
+                np.array([row for part in group for row in rows(part)], dtype=np.int64)
+                for group in self.groups
+            ),
+            descriptions,
+            copies,
+        )

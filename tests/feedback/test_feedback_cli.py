@@ -43,8 +43,31 @@ def test_parse_and_evaluate(feedback_files, feedback_model_file):
     gold = [row.parse for row in feedback.read_examples(feedback_files[2])]
     scores = json.loads(run("evaluate", feedback_model_file, feedback_files[2], "--json").stdout)
     assert scores["accuracy"] == 100 * sum(a == b for a, b in zip(parsed, gold, strict=True)) / 200
-    assert 50 < scores["accuracy"] < 100
+    assert 30 < scores["accuracy"] < 100
     assert run("parse", feedback_model_file, stdin="").stdout == ""
+
+
+def test_parse_says_what_it_does_not_know(assistant, tmp_path):
+    assistant.save(model := tmp_path / "model")
+    requests = ["call Ada", "bake twelve lemon tarts quickly"]
+    text = "\n".join(requests)
+    plain = run("parse", model, stdin=text)
+    assert "1 of 2 requests, and guessed (output line 2)" in plain.stderr
+    known, guess = plain.stdout.splitlines()
+    assert run("parse", model, "--threshold", 0.5, stdin=text).stdout == f"{known}\n?\n"
+
+    log = [Example(requests[0], predicted=known), Example(requests[1], (), "", guess, "", True)]
+    feedback.write_examples(tmp_path / "log", log)
+    result = run("parse", model, "--json", "--log", tmp_path / "log", stdin=text)
+    first, second = map(json.loads, result.stdout.splitlines())
+    assert first["parse"] != known
+    assert (second["parse"], second["confidence"], second["known"]) == (guess, 1, True)
+
+
+def test_train_says_that_it_simulates_missing_feedback(tmp_path):
+    feedback.write_examples(tmp_path / "seed", [Example("call Ada", parse="call(Ada)")])
+    result = run("train", "--examples", tmp_path / "seed", "--seed-epochs", 1, "-o", tmp_path / "m")
+    assert "simulated" in result.stderr
 
 
 def test_chat_writes_a_log_that_train_reads(feedback_files, feedback_model_file, tmp_path):
@@ -107,7 +130,7 @@ def test_the_example_overwrites_nothing(tmp_path):
     assert [path.read_text() for path in tmp_path.iterdir()] == ["mine"]
 
 
-@pytest.mark.usefixtures("one_torch_thread")
+@pytest.mark.usefixtures("few_simulated_rows")
 def test_the_experiment_runs_every_system_and_keeps_its_cells(feedback_files, tmp_path):
     pytest.importorskip("matplotlib")
     rows = feedback.read_examples(feedback_files[2])

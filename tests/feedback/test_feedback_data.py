@@ -19,7 +19,7 @@ from ccgctx.feedback import (
     write_examples,
 )
 from ccgctx.feedback.tokens import is_balanced
-from ccgctx.feedback.vocabulary import read_vectors
+from ccgctx.feedback.word_vectors import read_vectors
 
 LOG_ROW = {"utterance": "u", "predicted": "( a )", "feedback": "no, b"}
 

@@ -11,11 +11,13 @@ from scipy.stats import chisquare
 torch = pytest.importorskip("torch")
 
 from ccgctx.feedback import PRESETS, Example, Mention  # noqa: E402
+from ccgctx.feedback.notation import Notation  # noqa: E402
 from ccgctx.feedback.parser import NeuralParser  # noqa: E402
 from ccgctx.feedback.tokens import is_balanced  # noqa: E402
 from ccgctx.feedback.vocabulary import Vocabulary  # noqa: E402
 
 LIMIT = 3
+NETWORKS = PRESETS | {"format 1": replace(PRESETS["default"], cursors=False)}
 # "f" can be generated or copied, and "x" copied from several places.
 ROW = Example("x f x", (Mention("person", "m"),), predicted="( x )", feedback="y x")
 LONGER = Example("a much longer one ( of another shape )", feedback="and its own longer feedback")
@@ -23,13 +25,13 @@ TOKENS = ["(", ")", "f", "x", "m", "y"]
 FORMS = [form for n in range(LIMIT + 2) for form in itertools.product(TOKENS, repeat=n)]
 
 
-@pytest.fixture(params=itertools.product(PRESETS, [False, True]), ids=str)
+@pytest.fixture(params=itertools.product(NETWORKS, [False, True]), ids=str)
 def parser(request):
     preset, reads_feedback = request.param
-    settings = replace(PRESETS[preset], embedding_size=8, hidden_size=8, max_form_tokens=LIMIT)
+    settings = replace(NETWORKS[preset], embedding_size=8, hidden_size=8, max_form_tokens=LIMIT)
     torch.manual_seed(0)
-    blank = NeuralParser(Vocabulary(), settings, reads_feedback=reads_feedback)
-    return blank.extended([Example("z", parse="( f )")], None)
+    blank = NeuralParser(Vocabulary(), settings, Notation(), reads_feedback=reads_feedback)
+    return blank.extended([Example("z", parse="( f )")], Notation())
 
 
 def distribution(parser):
@@ -73,6 +75,17 @@ def test_a_wide_beam_finds_the_best_forms(parser):
     assert [scored.form for scored in found] == sorted(exact, key=exact.get, reverse=True)[:5]
 
 
+def test_search_finds_the_best_forms_that_are_well_formed_and_not_barred(parser):
+    parser.notation = Notation.of([(("x",), ("(", "f", ")")), (("x",), ("f", "x"))] * 3)
+    exact = distribution(parser)
+    ranked = [
+        f for f in sorted(exact, key=exact.get, reverse=True) if parser.is_well_formed(ROW, f)
+    ]
+    assert 4 < len(ranked) < len(exact) / 2
+    _, found = parser.search([LONGER, ROW], count=3, width=200, barred=[(), ranked[:2]])
+    assert [scored.form for scored in found] == ranked[2:5]
+
+
 def test_scores_do_not_depend_on_the_batch(parser):
     form = ("m", "y", "x") if parser.reads_feedback else ("m", "x")
     together = parser.score([LONGER, ROW], [("longer",), form])
@@ -83,7 +96,7 @@ def test_an_untrained_parser_closes_brackets_and_strings():
     settings = replace(PRESETS["default"], embedding_size=8, hidden_size=8, max_form_tokens=12)
     row = Example("a ) ] 'b' {", parse='f ( [ "c  (" ] )')
     torch.manual_seed(0)
-    parser = NeuralParser(Vocabulary(), settings).extended([row], None)
+    parser = NeuralParser(Vocabulary(), settings, Notation()).extended([row], Notation())
     [samples] = parser.sample([row], 500, np.random.default_rng(0))
     assert all(is_balanced(form) and len(form) <= 12 for form, _ in samples)
     assert {"(", "[", '"…'} <= {token for form, _ in samples for token in form}

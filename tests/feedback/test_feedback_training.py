@@ -1,6 +1,8 @@
 """What training learns, and what it must not see."""
 
+import runpy
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -17,11 +19,12 @@ TINY = {
     "seed_epochs": 1,
     "log_epochs": 1,
     "max_form_tokens": 16,
+    "last_proposals": 4,
 }
 
 
 @pytest.fixture
-def trained_bytes(feedback_files, tmp_path):
+def trained_bytes(feedback_files, tmp_path, few_simulated_rows):
     def train(log, system="full", preset="default", seed=0):
         examples = feedback.read_examples(feedback_files[0])[:2]
         settings = replace(PRESETS[preset], **TINY)
@@ -102,6 +105,30 @@ def test_embeddings_start_from_word_vectors(tmp_path):
     for parser in model.parsers:
         vector = parser.network.words.weight[parser.vocabulary.words["mail"]]
         assert vector.tolist() == pytest.approx([1, 2, 3])
+
+
+def test_a_pretrained_encoder_reads_requests_and_is_found_again(feedback_files, tmp_path):
+    build_encoder = runpy.run_path(Path(__file__).parents[1] / "words/test_encoder.py")[
+        "build_encoder"
+    ]
+    folder = build_encoder(tmp_path / "encoder")
+    examples, log = (
+        feedback.read_examples(feedback_files[0])[:4],
+        feedback.read_log(feedback_files[1])[:3],
+    )
+    model = feedback.train(examples, log, settings=Settings(**TINY), pretrained=folder).model
+    model.save(tmp_path / "model")
+    loaded = feedback.Model.load(tmp_path / "model")
+    # Two unknown words of one shape, with the same affixes, differ only to the encoder.
+    rows = [Example(f"qqq{middle}qqq", (Mention("person", ""),), feedback="no") for middle in "ab"]
+    forms = [tokenize("( FindEmail )")] * 2
+    for before, after in zip(model.parsers, loaded.parsers, strict=True):
+        first, second = scores = after.score(rows, forms)
+        assert first != second
+        assert before.score(rows, forms) == pytest.approx(scores, abs=1e-3)
+    build_encoder(folder, seed=1)
+    with pytest.raises(InputError, match="not the weights"):
+        feedback.Model.load(tmp_path / "model").parse(["hello"])
 
 
 def test_a_saved_model_scores_the_same(feedback_files, feedback_model, feedback_model_file):

@@ -1,7 +1,7 @@
 """The paper's experiment: every system at every size of log, beside three references."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
@@ -19,10 +19,19 @@ from ccgctx.feedback.experiment.simulator import simulate_feedback
 from ccgctx.feedback.model import Model, check_device, evaluate, exact_matches
 from ccgctx.feedback.settings import DEFAULT, REFERENCES, SYSTEMS, Design, Settings
 from ccgctx.feedback.tokens import Form, tokenize
-from ccgctx.feedback.training import Training, learn_from_log, train_parser
+from ccgctx.feedback.training import (
+    Start,
+    Training,
+    learn_from_log,
+    load_encoder,
+    retraining_epochs,
+)
+from ccgctx.words.encoder import Encoder
 
 # The systems of one seed start from the same parsers, which `learn_from_log` leaves as they are.
-_seed_parser = lru_cache(maxsize=4)(train_parser)
+_task_parser = lru_cache(maxsize=2)(Start.task_parser)
+_second_parser = lru_cache(maxsize=2)(Start.second_parser)
+_encoder = lru_cache(maxsize=1)(load_encoder)
 
 
 @dataclass(frozen=True)
@@ -87,10 +96,16 @@ def shuffle_feedback(rows: Sequence[Example], rng: np.random.Generator) -> list[
     return [row if row.confirmed else replace(row, feedback=texts.pop()) for row in rows]
 
 
-def run_system(
-    split: Split, system: str, log_sizes: Sequence[int], settings: Settings, seed: int, device: str
-) -> list[Run]:
-    """One cell of the grid. The log sizes share the training on the seed set."""
+def train_system(
+    split: Split,
+    system: str,
+    log_sizes: Sequence[int],
+    settings: Settings,
+    seed: int,
+    device: str = "cpu",
+    pretrained: str | Encoder | None = None,
+) -> Iterator[Training]:
+    """One system at each size of log. The sizes share the training on the seed set."""
     # Workers fill the cores, and a cell's result must not depend on how many there are.
     torch.set_num_threads(1)
     rng = np.random.default_rng([seed, 2])
@@ -98,28 +113,42 @@ def run_system(
     examples = shuffle_feedback(split.examples, rng) if shuffled else split.examples
     trained_as = system if system in SYSTEMS else "full" if shuffled else "self-training"
     plain = tuple(Example(row.utterance, row.mentions, row.parse) for row in examples)
-    parsers = [_seed_parser(plain, settings, seed, 0, False, device)]
-    if trained_as != "self-training":
-        reads = trained_as == "full"
-        parsers.append(
-            _seed_parser(tuple(examples) if reads else plain, settings, seed, 1, reads, device)
+    start = Start(plain, settings, seed, device, _encoder(pretrained, plain, device))
+    task_parser, second = _task_parser(start), None
+    if trained_as == "full":
+        # Simulated corrections would teach the control to obey feedback that it should ignore.
+        own = replace(settings, simulated_rows=0) if shuffled else settings
+        second = replace(start, examples=tuple(examples), settings=own).second_parser(
+            task_parser, True
         )
-    start = Training(Model(trained_as, *parsers), [], [])
-    runs = []
+    elif trained_as != "self-training":
+        second = _second_parser(start, None, False)
+    model = Model(trained_as, task_parser, second)
     for size in log_sizes:
         log = split.log[:size]
         if system == "seed-only":
-            training = start
+            yield Training(model, [], [])
         elif system == "gold":
-            training = learn_from_log(start.model, [*log, *examples], [], seed=seed)
+            own = replace(settings, seed_epochs=retraining_epochs(settings, len(plain) + size))
+            parser = replace(start, examples=(*plain, *log), settings=own).task_parser()
+            yield Training(Model(trained_as, parser), [], [])
         else:
             seen = shuffle_feedback(log, rng) if shuffled else log
-            training = learn_from_log(start.model, examples, seen, seed=seed)
-        runs.append(_measure(training, split, log, system, seed))
-    return runs
+            yield learn_from_log(model, examples, seen, seed=seed)
 
 
-def _measure(training: Training, split: Split, log: list[Example], system: str, seed: int) -> Run:
+def run_system(
+    split: Split, system: str, log_sizes: Sequence[int], seed: int, **options: Any
+) -> list[Run]:
+    """One cell of the grid."""
+    trainings = train_system(split, system, log_sizes, seed=seed, **options)
+    return [
+        measure(training, split, split.log[:size], system, seed)
+        for size, training in zip(log_sizes, trainings, strict=True)
+    ]
+
+
+def measure(training: Training, split: Split, log: list[Example], system: str, seed: int) -> Run:
     scores = evaluate(training.model, split.held_out)
     right = exact_matches(log, training.model.parse(log))
     run: Run = {
@@ -157,6 +186,7 @@ def run_experiment(
     systems: Sequence[str] = (*SYSTEMS, *REFERENCES),
     seeds: int = 3,
     settings: Settings = DEFAULT,
+    pretrained: StrPath | None = None,
     device: str = "cpu",
     workers: int | None = None,
     scheduler: str | None = None,
@@ -173,6 +203,7 @@ def run_experiment(
         check_device(device)
     splits = [split_rows(rows, design, seed) for seed in range(seeds)]
     shared = {"log_sizes": sorted(set(design.log_sizes)), "settings": settings, "device": device}
+    shared["pretrained"] = None if pretrained is None else str(pretrained)
     cells: dict[str, dict[str, Any]] = {
         f"{system} seed {seed}": {"split": split, "system": system, "seed": seed, **shared}
         for seed, split in enumerate(splits)

@@ -1,6 +1,6 @@
 """Simulated users, who read a deployed parser's output and say in words what is wrong with it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeVar
 
@@ -12,6 +12,7 @@ from ccgctx.feedback.experiment.tagger import Frame, Slot, Tagger
 from ccgctx.feedback.tokens import name_words, render
 
 _T = TypeVar("_T")
+Wordings = Mapping[str, Sequence[str]]
 
 # Shares of all feedback. The first two are the noise that the paper found in its data.
 CORRECTS_RIGHT_PARSE = 0.04
@@ -22,7 +23,7 @@ _FOLDS = 5
 
 # {name} and {value} are what the user meant; {old_name} and {old_value} what the parser had.
 # The last wordings of a kind are vague, as people are: they leave out the name or the value.
-_WORDINGS = {
+WORDINGS: Wordings = {
     "intent": (
         "I wanted to {name}",
         "this is a {name} request",
@@ -102,7 +103,10 @@ class _Mistake(NamedTuple):
 
 
 def simulate_feedback(
-    examples: Sequence[Example], others: Sequence[Example], seed: int = 0
+    examples: Sequence[Example],
+    others: Sequence[Example],
+    seed: int = 0,
+    wordings: Wordings = WORDINGS,
 ) -> tuple[list[Simulated], list[Simulated]]:
     """Give every row a predicted parse and simulated feedback on it.
 
@@ -120,13 +124,18 @@ def simulate_feedback(
         top = [taggers[i % _FOLDS].candidates(row.utterance)[:3] for i, row in enumerate(rows)]
         pairs = list(zip(rows, top, strict=True))
         found = sum(Frame.of(row.parse) in frames for row, frames in pairs)
-        return [_interact(row, frames, len(rows) / max(found, 1), rng) for row, frames in pairs]
+        boost = len(rows) / max(found, 1)
+        return [_interact(row, frames, boost, wordings, rng) for row, frames in pairs]
 
     return simulate(examples), simulate(others)
 
 
 def _interact(
-    row: Example, candidates: list[Frame], boost: float, rng: np.random.Generator
+    row: Example,
+    candidates: list[Frame],
+    boost: float,
+    wordings: Wordings,
+    rng: np.random.Generator,
 ) -> Simulated:
     """Only rows whose candidates hold the right parse can show it; `boost` makes up for that."""
     gold = Frame.of(row.parse)
@@ -145,7 +154,7 @@ def _interact(
     # Nobody dictates a whole form: if all of it is wrong, something goes unsaid.
     all_wrong = sum(mistake.kind != "extra" for mistake in mistakes) > len(meant.slots)
     said = min(MAX_CORRECTIONS, max(len(meant.slots), 1) if all_wrong else len(mistakes))
-    clauses = [_word(mistakes[i], rng) for i in rng.permutation(len(mistakes))[:said]]
+    clauses = [_word(mistakes[i], wordings, rng) for i in rng.permutation(len(mistakes))[:said]]
     text = "".join(_pick(_JOINTS if i else _OPENINGS, rng) + c for i, c in enumerate(clauses))
     return Simulated(replace(row, feedback=text + _pick(_ENDINGS, rng)), said)
 
@@ -167,12 +176,12 @@ def _mistakes(meant: Frame, parsed: Frame) -> list[_Mistake]:
     return mistakes + [_Mistake("extra", _NOTHING, slot) for slot in extra]
 
 
-def _word(mistake: _Mistake, rng: np.random.Generator) -> str:
+def _word(mistake: _Mistake, wordings: Wordings, rng: np.random.Generator) -> str:
     name, old_name = name_words(mistake.meant.name), name_words(mistake.parsed.name)
     # Names are often cut to one word, though never to one that fits both.
     if (own := [word for word in name if word not in old_name]) and rng.random() < 1 / 3:
         name = (_pick(own, rng),)
-    return _pick(_WORDINGS[mistake.kind], rng).format(
+    return _pick(wordings[mistake.kind], rng).format(
         name=" ".join(name),
         value=render(mistake.meant.value),
         old_name=" ".join(old_name),

@@ -1,0 +1,230 @@
+"""New training rows out of known ones: values swapped between requests, and simulated corrections.
+
+The swapping is Jia and Liang's (2016) data recombination.
+"""
+
+import random
+from collections.abc import Sequence
+from itertools import pairwise
+
+import numpy as np
+
+from ccgctx.feedback.notation import NOT_COPIED, Notation
+from ccgctx.feedback.slots import Inventory, Item, Slot, Token
+from ccgctx.feedback.tokens import Form, is_balanced, name_words
+from ccgctx.feedback.vocabulary import Reading, is_marker
+from ccgctx.feedback.wordings import Speaker
+
+# How often a simulated parse has one mistake, two, three and four.
+_MISTAKES = (3, 3, 3, 1)
+_MISTAKE_KINDS = {
+    "rename": 5,
+    "shift": 3,
+    "shift and rename": 2,
+    "split": 4,
+    "merge": 6,
+    "drop": 4,
+    "add": 2,
+    "new value": 2,
+    "new slot": 0.5,
+    "symbol": 0.8,
+}
+# A parser that only ever corrects towards the gold form learns the requests, not the corrections.
+_TOWARDS_A_MISTAKE = 0.22
+# A user may accept a mistake, or want it mended without saying so.
+_LEFT_STANDING = 0.04
+_UNSAID = 0.06
+_SWAPPED_VALUE = 0.5
+_FOREIGN = 0.2
+_TRIES = 5
+
+Change = tuple[list[Item], list[Item]]
+"""What the wrong parse has at some place, and what the user meant there."""
+
+
+class Synthesis:
+    """Makes rows like the numbered one of `pairs`, each a reading and its right form."""
+
+    def __init__(
+        self, notation: Notation, pairs: Sequence[tuple[Reading, Form]], rng: np.random.Generator
+    ) -> None:
+        self.readings = [reading for reading, _ in pairs]
+        self.inventory = Inventory(notation, [(reading.request, form) for reading, form in pairs])
+        self.random = random.Random(int(rng.integers(2**63)))
+        self.speaker = Speaker(self.random, self.readings, notation.symbols)
+
+    def recombined(self, number: int) -> tuple[Reading, Form]:
+        reading, items = self._swap_values(number)
+        return reading, self.inventory.write(items)
+
+    def corrected(self, number: int) -> tuple[Reading, Form]:
+        """A wrong parse of the request with a correction, and the form that the user meant."""
+        for _ in range(_TRIES):
+            reading, meant = self._simulate(number)
+            if meant and meant != reading.predicted:
+                return reading, meant
+        # Some forms leave no room for a mistake.
+        meant = self.inventory.write(self.inventory.items[number])
+        return self.readings[number]._replace(feedback=(), predicted=(), confirmed=False), meant
+
+    def _simulate(self, number: int) -> tuple[Reading, Form]:
+        reading, items = self._swap_values(number)
+        changes: list[Change] = [([item], [item]) for item in items]
+        [count] = self.random.choices(range(1, 1 + len(_MISTAKES)), _MISTAKES)
+        clauses: list[list[str]] = []
+        kinds = self.random.choices([*_MISTAKE_KINDS], [*_MISTAKE_KINDS.values()], k=4 * count)
+        # If nothing has gone wrong by the end, a symbol does: some forms have no slots.
+        for turn, kind in enumerate([*kinds, "symbol"]):
+            wanted = count if turn < len(kinds) else 1
+            if len(clauses) < wanted and (change := self._spoil(kind, changes, reading.request)):
+                clauses += self._correct(change, may_turn=not kind.startswith("new"))
+        feedback = self.speaker.sentence(clauses)
+        shown, meant = (
+            self.inventory.write([item for change in changes for item in change[side]])
+            for side in (0, 1)
+        )
+        return reading._replace(feedback=feedback, predicted=shown, confirmed=False), meant
+
+    def _swap_values(self, number: int) -> tuple[Reading, list[Item]]:
+        reading, items = self.readings[number], list(self.inventory.items[number])
+        for place in range(len(items)):
+            slot = items[place]
+            if not isinstance(slot, Slot) or self.random.random() >= _SWAPPED_VALUE:
+                continue
+            source, new = self.random.choice(self.inventory.by_name[slot.name])
+            others = [(i, o) for i, o in enumerate(items) if isinstance(o, Slot) and i != place]
+            if not (slot.span and new.span) or any({*o.span} & {*slot.span} for _, o in others):
+                continue
+            reading = reading.spliced(slot.span, self.readings[source], new.span)
+            items[place] = slot._replace(value=new.value)
+            for i, other in others:
+                if other.start > slot.start:
+                    items[i] = other._replace(start=other.start + len(new.span) - len(slot.span))
+        return reading, items
+
+    def _spoil(self, kind: str, changes: list[Change], words: Form) -> Change | None:
+        """Make one mistake, in place, where there is none yet. None if the form has no room."""
+        sound = {i: shown[0] for i, (shown, meant) in enumerate(changes) if shown == meant != []}
+        if kind == "symbol":
+            return self._spoil_symbol(changes, sound)
+        slots = {i: item for i, item in sound.items() if isinstance(item, Slot)}
+        if not slots:
+            return None
+        place, slot = self.random.choice([*slots.items()])
+        (shown, meant), span = changes[place], slot.span
+        used = [item for pair in changes for item in pair[0] + pair[1] if isinstance(item, Slot)]
+        taken = {at for other in used for at in other.span}
+        free = {at for at, word in enumerate(words) if at not in taken and _may_fill(word)}
+        marks = {at for at, word in enumerate(words) if word in (".", ",", "?")} - taken
+        # Now and then a parser gives a slot the name of one that belongs under another parent.
+        siblings = self.inventory.by_parent[slot.parent]
+        names = self.inventory.by_parent[self.random.choice([*self.inventory.by_parent])]
+        some = names if self.random.random() < _FOREIGN else siblings
+        # A rare name is no harder for a user to say than a common one.
+        other = min(
+            self.random.choices(some, k=2), key=lambda s: len(self.inventory.by_name[s.name])
+        )
+        renamed = slot._replace(name=other.name)
+
+        def over(slot: Slot, start: int, stop: int) -> Slot:
+            return slot._replace(value=words[start:stop], start=start)
+
+        def insert(change: Change, start: int) -> Change:
+            before = [i for i, s in slots.items() if s.parent == slot.parent and s.start < start]
+            changes.insert(max(before) + 1 if before else place, change)
+            return change
+
+        match kind:
+            case "rename" if other.name != slot.name:
+                shown[:] = [renamed]
+            case "shift" | "shift and rename" if span:
+                start = span.start + self.random.choice((-1, 0, 0, 1, 2))
+                stop = span.stop + self.random.choice((-2, -1, 0, 0, 1, 1, 3))
+                new = range(start, stop)
+                if new == span or not {*new} & {*span} or {*new} - {*span} - free - marks:
+                    return None
+                shown[:] = [over(slot if kind == "shift" else renamed, start, stop)]
+            case "split" if len(span) > 1:
+                cuts = sorted({span.start, *self.random.choices(span[1:], k=2), span.stop})
+                shown.clear()
+                for start, stop in pairwise(cuts):
+                    start += start + 1 < stop and self.random.random() < 0.25
+                    name = self.random.choice([slot, self.random.choice(siblings)]).name
+                    shown.append(over(slot._replace(name=name), start, stop))
+            case "merge" if span and (after := slots.get(place + 1)) and after.span:
+                between = range(span.stop, after.start)
+                if after.start < span.stop or len(between) > 3 or {*between} - free - marks:
+                    return None
+                named = self.random.choice([slot, slot, after, renamed])
+                shown[:] = [over(named, span.start, after.span.stop)]
+                meant += changes.pop(place + 1)[1]
+            case "drop":
+                shown.clear()
+            case "add" if free:
+                start = self.random.choice(sorted(free))
+                stop = start + 1 + (start + 1 in free and self.random.random() < 0.3)
+                return insert(([over(other, start, stop)], []), start)
+            case "new value":
+                _, new_slot = self.random.choice(self.inventory.by_name[slot.name])
+                if (value := self._new_value(new_slot, words)) in (None, slot.value):
+                    return None
+                meant[:] = [slot._replace(value=value or (), start=NOT_COPIED)]
+            case "new slot" if other in siblings and all(other.name != s.name for s in used):
+                if value := self._new_value(other, words):
+                    return insert(([], [other._replace(value=value, start=NOT_COPIED)]), len(words))
+                return None
+            case _:
+                return None
+        return shown, meant
+
+    def _spoil_symbol(self, changes: list[Change], sound: dict[int, Item]) -> Change | None:
+        options = [
+            (place, item.text, other)
+            for place, item in sound.items()
+            if isinstance(item, Token) and item.context
+            for other in self.inventory.by_context[item.context]
+            if other != item.text
+        ]
+        if not options:
+            return None
+        place, right, wrong = self.random.choice(options)
+        changes[place][0][:] = [Token(wrong)]
+        # A parser that mistakes a parent gives it children of its own, and nobody lists them.
+        children = self.inventory.by_parent.get(wrong, [])
+        names = {child.name for child in children}
+        for i, slot in sound.items():
+            if isinstance(slot, Slot) and slot.parent == right and names and slot.name not in names:
+                changes[i][0][:] = [slot._replace(name=self.random.choice(children).name)]
+        return changes[place]
+
+    def _new_value(self, like: Slot, words: Form) -> Form | None:
+        """A value that the request lacks. Half of those that are words, nobody has seen."""
+        if like.span and self.random.random() < 0.5:
+            length = self.random.choice((1, 1, 2, 2, 3))
+            return tuple(map(self.speaker.strange, self.random.choices(like.value, k=length)))
+        return like.value if {*like.value}.isdisjoint(words) else None
+
+    def _correct(self, change: Change, *, may_turn: bool) -> list[list[str]]:
+        """The clauses that mend one mistake. The change may be turned round, or left standing."""
+        shown, meant = change
+        chance = self.random.random()
+        if may_turn and chance < _LEFT_STANDING:
+            meant[:] = shown
+            return []
+        is_true = may_turn and chance > _LEFT_STANDING + _TOWARDS_A_MISTAKE
+        if may_turn and not is_true:
+            shown[:], meant[:] = meant[:], shown[:]
+        # Whoever names the right slot has seldom a need to name its parent as well.
+        if is_true and self.random.random() < _UNSAID * (1 + 5 * (Token in map(type, shown))):
+            return []
+        clauses = []
+        for new in meant or [None]:
+            namesakes = [item for item in shown if new and item[0] == new[0]]
+            is_added = len(meant) > 1 and not namesakes and self.random.random() < 0.7
+            old = self.random.choice(namesakes or shown) if shown and not is_added else None
+            clauses.append(self.speaker.clause(old, new, may_be_vague=is_true))
+        return clauses
+
+
+def _may_fill(word: str) -> bool:
+    return bool(name_words(word)) and not is_marker(word) and is_balanced((word,))

@@ -1,0 +1,114 @@
+"""A voice assistant's developer, who has 160 forms in seven intents and no feedback."""
+
+import random
+from collections import Counter
+from itertools import pairwise
+
+import pytest
+
+from ccgctx import feedback
+from ccgctx.feedback import Example, tokenize
+
+
+@pytest.fixture
+def talk(assistant, tmp_path):
+    """Each call starts the chat anew, with the same log, and returns what it said."""
+
+    def talk(*turns):
+        said, turns = [], list(turns)
+
+        def ask(prompt):
+            if not turns:
+                raise EOFError
+            return turns.pop(0)
+
+        feedback.chat(assistant, tmp_path / "log.jsonl", ask, said.append)
+        return said
+
+    return talk
+
+
+def parses(said):
+    return [line.split(": ", 1)[1] for line in said if line.startswith(("parse:", "revised:"))]
+
+
+def test_wrong_parses_are_fixed_though_no_seed_row_has_feedback(assistant):
+    # The request, the wrong parse, the correction and the right parse.
+    cases = """
+        get the Fan going|TurnOff (device Fan)|no, turn it on|TurnOn (device Fan)
+        I fancy Sade|Call (person Sade)|play it, Sade is an artist|Play (artist Sade)
+        call Ines Costa|Call (person Ines)|her name is Ines Costa|Call (person Ines Costa)
+        play Queen, hall|Play (artist Queen)|hall was my room|Play (artist Queen) (room hall)
+        call Ada quickly|Call (person Ada) (time quickly)|scrap the time|Call (person Ada)
+        buy green tea|Buy (item buy green tea)|just green tea|Buy (item green tea)
+        rain in Rome|Weather (time Rome)|Rome happens to be a city|Weather (city Rome)
+    """
+    rows = [
+        Example(request, (), f"({meant})", f"({shown})", why)
+        for request, shown, why, meant in (case.split("|") for case in cases.strip().splitlines())
+    ]
+    assert feedback.evaluate(assistant, rows)["correction_accuracy"] > 100 * 4.5 / 7
+
+
+def test_a_confirmed_parse_is_used_at_once_and_after_a_restart(talk):
+    request = "play Adele in the garage"
+    wrong, right, again = parses(talk(request, "no, the room is kitchen", "yes", request))
+    assert wrong != right == again
+    said = talk("Play Adele in the garage!")
+    assert parses(said) == [right]
+    assert "confidence: confirmed before" in said
+    assert parses(talk(request, "no", "", request)).count(right) == 1
+
+
+def test_a_rejected_parse_never_comes_back(talk):
+    request = "stop the Lamp"
+    shown = parses(talk(request, "no, turn it on", "the device is Lamp", "no", "no"))
+    assert shown[:2] == ["( TurnOff ( device Lamp ) )", "( TurnOn ( device Lamp ) )"]
+    assert len(set(shown)) == len(shown) == 5
+    assert parses(talk(request))[0] not in shown[:4]
+
+
+@pytest.mark.parametrize("room", ["kitchen", "conservatory", "guest wing"])
+def test_a_correction_brings_a_new_word(talk, room):
+    assert parses(talk("play Adele in the garage", f"no, the room is {room}")) == [
+        "( Play ( artist Adele ) ( room garage ) )",
+        f"( Play ( artist Adele ) ( room {room} ) )",
+    ]
+
+
+def test_one_sentence_makes_two_corrections(talk):
+    said = talk("ring Ada at noon", "the person is Omar and the time is nine")
+    assert parses(said)[1] == "( Call ( person Omar ) ( time nine ) )"
+
+
+def test_a_foreign_request_gets_doubt_and_a_familiar_one_none(talk):
+    assert any("do not know" in line for line in talk("what is the capital of France"))
+    assert not any("do not know" in line for line in talk("play Ella Fitzgerald in the hall"))
+
+
+def test_no_parse_has_a_shape_that_the_seed_lacks(assistant, assistant_seed):
+    def names(parse):
+        return [name for before, name in pairwise(tokenize(parse)) if before == "("]
+
+    shown = [names(row.parse) for row in assistant_seed]
+    allowed = {(intent, slot) for intent, *slots in shown for slot in slots}
+    rng, words = random.Random(1), " ".join(row.utterance for row in assistant_seed).split()
+    requests = ["play Adele in the garage in the kitchen in the hall", "room room artist", "?"]
+    requests += [" ".join(rng.choices(words, k=7)) for _ in range(30)]
+    first = assistant.parse(requests)
+    rows = [
+        Example(request, predicted=parse, feedback="add the room hall and the city Lima")
+        for request, parse in zip(requests, first, strict=True)
+    ]
+    for intent, *slots in map(names, first + assistant.revise(rows)):
+        assert {(intent, slot) for slot in slots} <= allowed
+        assert max(Counter(slots).values()) == 1
+
+
+def test_a_torn_row_costs_only_itself(talk, tmp_path):
+    right = parses(talk("call Ada", "no", "yes"))[-1]
+    log = tmp_path / "log.jsonl"
+    log.write_text('{"utterance": "cal\n' + log.read_text())
+    said = talk("call Ada")
+    assert "line 1" in said[0]
+    assert parses(said) == [right]
