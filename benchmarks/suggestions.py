@@ -26,10 +26,9 @@ from ccgctx.grammar.patterns import is_pattern
 START, DECISIONS = 200, 500
 # The decisions of each round: in the worksheet, and in sentences.
 PLANS = {
-    "suggest": [(150, 0), (0, 175), (0, 175)],
-    "suggest, worksheets only": [(250, 0), (250, 0)],
+    "suggest, one worksheet": [(500, 0)],
+    "suggest, a worksheet and two rounds of sentences": [(200, 0), (0, 150), (0, 150)],
 }
-STRATEGIES = ("start", "frequency", "frequency, a word as one decision", *PLANS)
 
 
 class Session:
@@ -76,35 +75,40 @@ class Session:
                 return
             self.checked[place] = ccgctx.Bracketed.of(analysis)
 
-    def follow(self, plan):
+    def follow(self, plan, parser):
+        """`parser` is trained on what is known so far, and so is the one returned."""
         for in_worksheet, in_sentences in plan:
-            parser, sentences = self.train(), self.sentences()
             if in_worksheet:
-                rows = ccgctx.suggest(parser, sentences, 10 * DECISIONS, threads=1)
+                rows = ccgctx.suggest(parser, self.sentences(), 10 * DECISIONS, threads=1)
                 self.enter([row.word for row in rows], in_worksheet)
             if in_sentences:
-                chosen = suggest_sentences(
-                    parser, sentences[: len(self.linguist.gold)], DECISIONS, 1
-                )
+                answerable = self.sentences()[: len(self.linguist.gold)]
+                chosen = suggest_sentences(parser, answerable, DECISIONS, threads=1)
                 self.check(parser, [int(each.id) - 1 for each in chosen], in_sentences)
+            parser = self.train()
+        return parser
 
 
-def outcome(source, raw, gold, strategy, seed):
-    """Heads right, and how many words the linguist had to read in sentences."""
-    session = Session(source, raw, seed)
-    later = session.by_frequency[START:]
+def outcomes(source, raw, gold, seed):
+    """By strategy: heads right, and how many words the linguist had to read in sentences."""
+    results = {}
+
+    def note(strategy, session, parser):
+        heads = ccgctx.evaluate(parser, gold, 1).dependency_accuracy_no_punctuation
+        results[strategy] = heads, sum(len(each.tokens) for each in session.checked.values())
+
     with warnings.catch_warnings(action="ignore"):
-        if strategy == "frequency":
-            session.enter(later, DECISIONS)
-        elif strategy in PLANS:
-            session.follow(PLANS[strategy])
-        elif strategy != "start":
-            session.entries |= {
-                word: session.linguist.categories(word) for word in later[:DECISIONS]
-            }
-        scores = ccgctx.evaluate(session.train(), gold, 1)
-    words_read = sum(len(each.tokens) for each in session.checked.values())
-    return scores.dependency_accuracy_no_punctuation, words_read
+        session = Session(source, raw, seed)
+        note("the start", session, first := session.train())
+        later = session.by_frequency[START:]
+        session.enter(later, DECISIONS)
+        note("frequency", session, session.train())
+        session.entries |= {word: session.linguist.categories(word) for word in later[:DECISIONS]}
+        note("frequency, 500 whole words", session, session.train())
+        for strategy, plan in PLANS.items():
+            session = Session(source, raw, seed)
+            note(strategy, session, session.follow(plan, first))
+    return results
 
 
 def inputs(task, corpora, split, tokens):
@@ -131,13 +135,10 @@ def main():
     rows = []
     for task in (ENGLISH, ITALIAN):
         given = inputs(task, options.corpora, options.split, options.tokens)
-        for strategy in STRATEGIES:
-            cells = {
-                f"{task.corpus} {strategy} {seed}": given | {"strategy": strategy, "seed": seed}
-                for seed in range(options.seeds)
-            }
-            results = run_cells(outcome, cells, "build/suggestions", workers=options.workers)
-            heads, read = zip(*results.values(), strict=True)
+        cells = {f"{task.corpus} {seed}": given | {"seed": seed} for seed in range(options.seeds)}
+        runs = [*run_cells(outcomes, cells, "build/suggestions", workers=options.workers).values()]
+        for strategy in runs[0]:
+            heads, read = zip(*(run[strategy] for run in runs), strict=True)
             each_seed = ", ".join(f"{figure:.1f}" for figure in heads)
             means = f"{statistics.mean(heads):.1f}", f"{statistics.mean(read):,.0f}"
             rows.append([task.corpus, strategy, means[0], each_seed, means[1]])
