@@ -24,8 +24,8 @@ class Evidence:
     @classmethod
     def of_words(cls, readings: Iterable[Reading]) -> dict[str, Evidence]:
         evidence: defaultdict[str, Evidence] = defaultdict(cls)
-        for analysis, words, supertags, doubts in readings:
-            tokens = analysis.sentence.words
+        for sentence, words, supertags, doubts in readings:
+            tokens = sentence.words
             for place, (word, tag, doubt) in enumerate(zip(words, supertags, doubts, strict=True)):
                 seen = evidence[word]
                 seen.uses[tag] += 1

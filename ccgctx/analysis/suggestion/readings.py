@@ -12,13 +12,14 @@ from ccgctx.grammar.category import Category
 from ccgctx.parser import Parser
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.inputs import RawSentence, as_sentences
+from ccgctx.text.sentence import Sentence
 from ccgctx.text.vocabulary import Text
 
 _BLOCK_SENTENCES = 2_000
 
 
 class Reading(NamedTuple):
-    analysis: Analysis
+    sentence: Sentence
     words: list[str]
     """As the dictionary spells them, where it has them."""
     supertags: list[Category]
@@ -48,7 +49,7 @@ def _read(parser: Parser, analyses: Sequence[Analysis]) -> Iterator[Reading]:
     words = [spellings[word] for word in text.token_word.tolist()]
     for analysis, tags, start in zip(analyses, supertags, text.token_start.tolist(), strict=False):
         tokens = slice(start, start + len(tags))
-        yield Reading(analysis, words[tokens], tags, doubts[tokens])
+        yield Reading(analysis.sentence, words[tokens], tags, doubts[tokens])
 
 
 def _supertags(parser: Parser, analysis: Analysis) -> list[Category]:

@@ -29,7 +29,7 @@ def suggest_sentences(
     """
     read = list(readings(parser, sentences, threads))
     frequency = Counter(word for each in read for word in each.words)
-    done = {tuple(each.words) for each in read if each.analysis.sentence.is_constrained}
+    done = {tuple(each.words) for each in read if each.sentence.is_constrained}
     checked = Counter(word for words in done for word in words)
 
     def worth(reading: Reading) -> float:
@@ -42,7 +42,7 @@ def suggest_sentences(
 
     # Worths only fall, so a sentence whose fresh worth still leads the heap is the best.
     heap = sorted((-worth(reading), place) for place, reading in enumerate(read))
-    chosen: list[Analysis] = []
+    chosen: list[RawSentence] = []
     while heap and len(chosen) < count:
         _, place = heapq.heappop(heap)
         reading = read[place]
@@ -51,10 +51,11 @@ def suggest_sentences(
         if heap and (fresh := (-worth(reading), place)) > heap[0]:
             heapq.heappush(heap, fresh)
         else:
-            chosen.append(reading.analysis)
+            chosen.append(reading.sentence)
             done.add(tuple(reading.words))
             checked.update(reading.words)
-    return chosen
+    # Parsing these again costs less than keeping every derivation of a long text.
+    return list(parser.parse_many(chosen, threads))
 
 
 def write_sentences(analyses: Iterable[Analysis], stream: TextIO) -> None:
