@@ -21,7 +21,8 @@ def parse_text(
     """Each sentence is named by its first line: `3`, then `3.2` for the next that starts there."""
     hinted = False
     last = place = 0
-    for number, text in wrapped_sentences(lines, split) if paragraphs else with_hint(lines):
+    texts = wrapped_sentences(lines, split, brackets) if paragraphs else with_hint(lines)
+    for number, text in texts:
         try:
             marked = Bracketed.parse(text, split) if brackets else Bracketed(split(text), [])
         except InputError as error:

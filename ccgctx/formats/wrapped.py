@@ -27,7 +27,7 @@ _SENTENCE_INSIDE = re.compile(
 _HINT_AT_LINES = (20, 200, 2_000)
 
 
-def wrapped_sentences(lines: Lines, split: Split) -> Iterator[Numbered]:
+def wrapped_sentences(lines: Lines, split: Split, brackets: bool) -> Iterator[Numbered]:
     """Each sentence, with the line on which it starts. The text's opening is read first."""
     numbered = ((lines.number, line.rstrip()) for line in lines)
     opening, size = [], 0
@@ -44,7 +44,7 @@ def wrapped_sentences(lines: Lines, split: Split) -> Iterator[Numbered]:
         texts = [line.lstrip() for _, line in paragraph]
         pieces = [*(_joinable(*pair, words) for pair in pairwise(texts)), texts[-1]]
         ends = list(accumulate(map(len, pieces)))
-        for start, sentence in sentences("".join(pieces)):
+        for start, sentence in sentences("".join(pieces), brackets):
             yield paragraph[bisect_right(ends, start)][0], sentence
 
 

@@ -40,13 +40,13 @@ class SentenceSplitter:
         starts = re.findall(r"(?:^|[.!?]\s)\s*(\w)", sample, re.MULTILINE)
         self._has_capitals = 4 * sum(map(str.isupper, starts)) >= sum(map(str.islower, starts))
 
-    def __call__(self, paragraph: str) -> Iterator[tuple[int, str]]:
-        """Each sentence, and where it starts. None ends inside `[[ ]]`."""
+    def __call__(self, paragraph: str, brackets: bool) -> Iterator[tuple[int, str]]:
+        """Each sentence, and where it starts. With `brackets`, none ends inside `[[ ]]`."""
         start = counted = depth = 0
         for end in self._ends(paragraph):
             depth += paragraph.count(OPENING, counted, end) - paragraph.count(CLOSING, counted, end)
             counted = end
-            if depth <= 0 or end == len(paragraph):
+            if not brackets or depth <= 0 or end == len(paragraph):
                 if sentence := paragraph[start:end].lstrip():
                     yield end - len(sentence), sentence.rstrip()
                 start, depth = end, 0
