@@ -13,7 +13,7 @@ if TYPE_CHECKING:
         unsupported_entries,
         word_categories,
     )
-    from ccgctx.analysis.suggestion import suggest, write_suggestions
+    from ccgctx.analysis.suggestion import suggest, suggest_sentences, write_suggestions
     from ccgctx.example import load_example
     from ccgctx.formats import read_dictionary, write_analyses, write_dictionary
     from ccgctx.grammar.category import Category, parse_category
@@ -43,7 +43,7 @@ _NAMES_BY_MODULE = {
     "_util.errors": ["CcgctxError", "InputError", "InputWarning", "PoorFitWarning"],
     "analysis.evaluation": ["Scores", "compare", "evaluate", "score"],
     "analysis.inspection": ["blame", "category_profile", "unsupported_entries", "word_categories"],
-    "analysis.suggestion": ["suggest", "write_suggestions"],
+    "analysis.suggestion": ["suggest", "suggest_sentences", "write_suggestions"],
     "example": ["load_example"],
     "formats": ["read_dictionary", "write_analyses", "write_dictionary"],
     "grammar.category": ["Category", "parse_category"],
@@ -104,6 +104,7 @@ __all__ = [
     "read_treebank",
     "score",
     "suggest",
+    "suggest_sentences",
     "train",
     "ud_tree",
     "unsupported_entries",

@@ -45,19 +45,21 @@ def test_semantics_tutorial(tmp_path, monkeypatch):
     exec(blocks("semantics-tutorial.md", "python"), {})
 
 
-def test_new_language_from_200_entries(tmp_path):
-    shell(blocks("new-language.md", "sh", start="## From 200 entries"), tmp_path)
-    assert 180 <= len((tmp_path / "start.tsv").read_text().splitlines()) <= 220
-    assert len((tmp_path / "round2.tsv").read_text("utf-8").splitlines()) == 51
+def test_new_language_from_a_word_list(tmp_path):
+    output = shell(blocks("new-language.md", "sh", stop="## From a UD treebank"), tmp_path)
+    assert len((tmp_path / "worksheet.csv").read_text("utf-8").splitlines()) == 21
+    assert blocks("corrections.md", "text").strip() in (tmp_path / "checked.txt").read_text()
+    assert output.count("\troot\t") == 3
+    assert re.search(r"\twoman\t\S+\tNOUN\t\S+\t\S+\t4\tnsubj\t", output)
 
 
 @pytest.mark.skipif(not TREEBANKS.exists(), reason="needs a Universal Dependencies treebank")
 def test_new_language_from_a_treebank(tmp_path):
-    for part in ("train", "dev", "test"):
-        shutil.copy(TREEBANKS / f"it_partut-ud-{part}.conllu", tmp_path / f"{part}.conllu")
-    output = shell(blocks("new-language.md", "sh", stop="## From 200 entries"), tmp_path)
-    from_dictionary, from_trees = accuracies(output)
-    assert 70 < from_dictionary < from_trees
+    shutil.copy(TREEBANKS / "it_partut-ud-test.conllu", tmp_path / "test.conllu")
+    for part in ("train", "dev"):
+        shutil.copy(TREEBANKS / "it_partut-ud-dev.conllu", tmp_path / f"{part}.conllu")
+    output = shell(blocks("new-language.md", "sh", start="## From a UD treebank"), tmp_path)
+    assert float(re.search(r"UAS +([\d.]+)%", output)[1]) > 70
 
 
 def test_api(tmp_path, monkeypatch, capsys):

@@ -231,7 +231,7 @@ def test_an_answer_depends_on_nothing_but_the_sentence(model, parser, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "format", [name for name in OUTPUT_FORMATS if name not in ("tokens", "jigg")]
+    "format", [name for name in OUTPUT_FORMATS if name not in ("tokens", "marked", "jigg")]
 )
 def test_every_format_holds_an_n_best_list(model, format):
     best, three = (

@@ -101,3 +101,41 @@ def test_supertags_keep_to_the_entries_where_the_parse_does():
     parser, phrase = train(dictionary, ["Kim ate the cake", "Kim slept"]), "the cake that Kim ate"
     listed = [[parse_category(dictionary[word])] for word in phrase.split()]
     assert [list(shares) for shares in parser.supertags(phrase)] == listed
+
+
+def test_numerals_and_lookalikes_are_grouped_into_patterns(trained):
+    text = [f"The dog barked {a}{b}dly ." for a in "smbr" for b in "aeo"]
+    text += [f"The {a}{b}{a} slept ." for a in "qxzkj" for b in "aeiou"]
+    text += [f"Anna bought {number} books ." for number in (3, 17, "2,500")]
+    found = {each.word: each for each in ccgctx.suggest(trained("default"), text, 100)}
+    assert {word for word in found if "<" in word} == {"<number>", "<*ly>"}
+    assert (found["<number>"].frequency, found["<number>"].example) == (3, "3 17 2,500")
+    assert "17" not in found
+    assert str(found["<*ly>"].candidates[0]) == r"(S\NP)\(S\NP)"
+
+
+def test_a_wrong_entry_is_offered(example):
+    entries = {word: list(listed) for word, listed in example.dictionary.items()}
+    parser = train(entries | {"house": r"S[dcl]\NP"}, example.sentences)
+    rows = [each for each in ccgctx.suggest(parser, example.sentences) if each.doubted]
+    [row] = [each for each in rows if each.word == "house"]
+    assert (row.reason, str(row.candidates[0])) == (r"S[dcl]\NP is probably wrong", "N")
+    assert len(rows) <= 3
+
+
+def test_sentences_are_offered_once_and_come_back_as_training_text(trained, command, tmp_path):
+    trained("default").save("model")
+    lines = ["The dog slept.", "The zib zobbed a wug.", "The zib zobbed a wug.", "A wug zobbed."]
+    (tmp_path / "raw.txt").write_text("\n".join(lines))
+    command("suggest", "model", "raw.txt", "--sentences", "-n", 2, "-o", "check.txt")
+    first, second = (tmp_path / "check.txt").read_text().split("\n\n")[:2]
+    assert (first, second in lines, second == first) == (lines[1], True, False)
+
+    (tmp_path / "check.txt").write_text("The [[zib :: N]] [[zobbed :: (S\\NP)/Z]] a wug.")
+    marked = command("parse", "model", "check.txt", "--brackets", "--format", "marked").stdout
+    (tmp_path / "checked.txt").write_text(marked)
+    [sentence] = ccgctx.read_input("checked.txt", ccgctx.Tokenizer(), brackets=True)
+    tags = [str(tag) for _, tag in sentence.corrections]
+    assert (len(tags), tags[:3]) == (6, ["NP/N", "N", r"(S\NP)/Z"])
+    again = command("suggest", "model", "raw.txt", "checked.txt", "--sentences", "--brackets")
+    assert sorted(again.stdout.split("\n\n")) == ["", lines[3], lines[0]]

@@ -52,6 +52,7 @@ _WRITERS = {
     "jigg": _Writer(jigg.format_jigg, jigg.OPENING, jigg.CLOSING),
     "xml": _Writer(candc_xml.format_xml, candc_xml.OPENING, candc_xml.CLOSING),
     "latex": _Writer(_each(latex.format_latex), latex.OPENING, latex.CLOSING),
+    "marked": _Writer(_each(raw.format_marked)),
     "tokens": _Writer(
         lambda analyses: (raw.format_tokens(each.sentence) for each in analyses if each.rank == 1)
     ),

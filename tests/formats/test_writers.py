@@ -97,6 +97,12 @@ class TestEveryFormat:
         if format == "tokens":
             assert written([ANALYSIS, replace(ANALYSIS, rank=2)], format) == "Owls hunt mice .\n"
             return
+        if format == "marked":  # training text, which has no place for a name or a flag
+            text = written([ANALYSIS, replace(ANALYSIS, rank=2)], format)
+            assert text.startswith("[[Owls :: N]] [[hunt :: ")
+            assert text.endswith("[[. :: .]]\n\n")
+            assert text.count("Owls") == 1
+            return
         if format == "logic":
             with pytest.warns(UserWarning, match="sentence 9876: no complete parse"):
                 written([Analysis(OWLS, "9876", -54.25, "fragments")], format)
