@@ -113,6 +113,10 @@ def test_every_scheme_gives_the_same_tree(text):
             "PUNCT/6/punct VERB/0/root",
         ),
         (
+            r"Anna|NP Smith|VP/VP left|S\NP very|(VP\VP)/(VP\VP) early|VP\VP",
+            "PROPN/3/nsubj PROPN/1/flat VERB/0/root ADV/5/advmod ADV/3/advmod",
+        ),
+        (
             r"neko|NP sakana|NP taberu|VP\NP",
             "NOUN/3/nsubj NOUN/3/obj VERB/0/root",
         ),

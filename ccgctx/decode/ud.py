@@ -63,12 +63,11 @@ def ud_trees(
     relations[is_ruled] += _votes(votes, votes.relation, clues, named, corrected)[is_ruled]
     best_tags = tags.argmax(axis=1)
     is_mark = best_tags == TAGS.index("PUNCT")  # in UD, the tag and the relation go together
-    relations[:, model.relations.index("punct")] = np.where(
-        is_mark, np.finfo(np.float32).max, -np.inf
-    )
-    relations[:, model.relations.index("root")] = np.where(heads == own, np.inf, -np.inf)
+    is_root = heads == own
+    for name, is_due in (("punct", is_mark & ~is_root), ("root", is_root)):
+        relations[:, model.relations.index(name)] = np.where(is_due, np.inf, -np.inf)
     columns = (
-        np.where(heads == own, 0, heads - first + 1).tolist(),
+        np.where(is_root, 0, heads - first + 1).tolist(),
         [model.relations[number] for number in relations.argmax(axis=1).tolist()],
         [TAGS[number] for number in best_tags.tolist()],
     )

@@ -25,7 +25,7 @@ def by_rules(analysis: Analysis) -> UDTree:
     demote_function_words(tokens)
     flatten_lists(tokens)
     for token in tokens:
-        token.upos = token.upos or choose_tag(token)
+        token.upos = token.upos or choose_tag(token, tokens)
     # Marks and names stand wherever they fit, unless a UD treebank's builders chose their places.
     if analysis.score is not None or not all(is_converted(token.supertag) for token in tokens):
         flatten_names(tokens)

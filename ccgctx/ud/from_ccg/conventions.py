@@ -83,25 +83,20 @@ def attach_punctuation(tokens: Sequence[Token]) -> None:
 
 
 def _give_way(mark: Token) -> None:
-    """A mark heads nothing, so the nearest word below it takes its place."""
-    heir = min(
-        mark.dependents,
-        key=lambda other: (other.upos == "PUNCT", abs(other.position - mark.position)),
-    )
+    """A mark heads nothing, so the nearest word below it, if any, takes its place."""
+    below = list(mark.dependents)
+    for other in below:
+        if other.upos == "PUNCT":
+            below += other.dependents
+    words = [other for other in below if other.upos != "PUNCT"]
+    if not words:
+        return
+    heir = min(words, key=lambda other: abs(other.position - mark.position))
     heir.attach(mark.head)
     heir.role, heir.phrase = mark.role, mark.phrase
-    for dependent in list(mark.dependents):
-        dependent.attach(heir)
-    mark.attach(heir)
-    if heir.upos == "PUNCT" and any(other.upos != "PUNCT" for other in _below(heir)):
-        _give_way(heir)
-
-
-def _below(token: Token) -> list[Token]:
-    found = list(token.dependents)
-    for other in found:
-        found += other.dependents
-    return found
+    for other in [mark, *below]:
+        if other is not heir:
+            other.attach(heir)
 
 
 def _closes(mark: str, opening: str) -> bool:

@@ -124,7 +124,7 @@ def _function(supertag: Category, given: str, sought: Category) -> Function | No
             return Function("nummod", "NUM") if given == "NUM" else Function("det", "DET")
         return Function("case", "ADP") if given == "ADP" else None
     if not is_clausal(sought):
-        return Function("case", "ADP")
+        return Function("det", "DET") if given == "DET" else Function("case", "ADP")
     has_gap = isinstance(sought, Functor) and target(sought).feature in ("", "dcl")
     if modifies and is_nominal(modifies) and has_gap and given in ("", "PRON"):
         return Function("obj" if lacks_object(sought) else "nsubj", "PRON")

@@ -1,6 +1,7 @@
 """A word's UPOS tag, from its label, its category and its spelling."""
 
 import unicodedata
+from collections.abc import Sequence
 from functools import lru_cache
 
 from ccgctx.grammar.category import CONJ, Category, Functor
@@ -22,7 +23,7 @@ _BRIEF = 3
 """Where categories do not tell them from content words, function words are this short at most."""
 
 
-def choose_tag(token: Token) -> str:
+def choose_tag(token: Token, tokens: Sequence[Token]) -> str:
     if token.given:
         return token.given
     if tag := by_spelling(token.form):
@@ -32,7 +33,7 @@ def choose_tag(token: Token) -> str:
         tag = "NOUN"
     is_lower = token.form.islower() or (token.position == 1 and token.form.istitle())
     is_brief = len(token.form) <= _BRIEF and is_lower and not token.dependents
-    if tag in ("NOUN", "ADJ") and token.form[0].isupper() and _may_be_name(token):
+    if token.form[0].isupper() and _may_be_name(token, tag, tokens):
         return "PROPN"
     if token.supertag.text == "NP/NP" and is_brief:
         return "DET"
@@ -41,12 +42,17 @@ def choose_tag(token: Token) -> str:
     return tag
 
 
-def _may_be_name(token: Token) -> bool:
-    """The first word has a capital anyway, so it must be a noun without a determiner."""
+def _may_be_name(token: Token, tag: str, tokens: Sequence[Token]) -> bool:
+    """A parser may give an unknown name any category, so a capital outweighs it in running text.
+
+    The first word has a capital anyway, so it must stand alone as an `NP`, or before another.
+    """
+    is_running_text = 2 * sum(other.form.islower() for other in tokens) > len(tokens)
+    if tag not in ("NOUN", "ADJ") and not (is_running_text and token.form.istitle()):
+        return False
     if token.position > 1 or not token.form[1:].islower():
         return len(token.form) > 1
-    head = token.head
-    is_first_name = head is not None and head.position == 2 and head.form[0].isupper()
+    is_first_name = len(tokens) > 1 and tokens[1].form.istitle() and tag != "VERB"
     return len(token.form) >= _BRIEF and (is_first_name or token.supertag.text == "NP")
 
 
