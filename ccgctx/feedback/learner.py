@@ -11,10 +11,10 @@ from torch import Tensor
 from torch.nn.functional import cross_entropy
 
 from ccgctx.feedback.data import Example
-from ccgctx.feedback.network import IMPOSSIBLE
+from ccgctx.feedback.networks.paper import IMPOSSIBLE
 from ccgctx.feedback.notation import NAME, NOT_COPIED, VALUE
 from ccgctx.feedback.parser import NeuralParser, pad
-from ccgctx.feedback.synthesis import Synthesis
+from ccgctx.feedback.synthesis.rows import Synthesis
 from ccgctx.feedback.tokens import Form
 from ccgctx.feedback.vocabulary import Source
 

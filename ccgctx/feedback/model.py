@@ -26,7 +26,7 @@ from ccgctx.words.vectors import Pretrained
 
 _KIND = "feedback model"
 _VERSION = 2
-# Format 1 did not store these settings, which then could have no other values.
+# Format 1 did not store these settings. It had no other values for them, or lacked the feature.
 _FIXED_IN_FORMAT_1 = {
     "longest_run": 4,
     "role_size": 8,

@@ -9,11 +9,11 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from ccgctx.feedback.cursors import CursorNetwork
 from ccgctx.feedback.data import Example
 from ccgctx.feedback.inference import Scored
-from ccgctx.feedback.links import LinkedNetwork
-from ccgctx.feedback.network import IMPOSSIBLE, Memory, Network, State
+from ccgctx.feedback.networks.cursors import CursorNetwork
+from ccgctx.feedback.networks.links import LinkedNetwork
+from ccgctx.feedback.networks.paper import IMPOSSIBLE, Memory, Network, State
 from ccgctx.feedback.notation import NOT_COPIED, Notation, Place
 from ccgctx.feedback.settings import Settings
 from ccgctx.feedback.tokens import END, KINDS, Form, Stack, allowed_kinds, push

@@ -20,10 +20,10 @@ from ccgctx.feedback.notation import Notation
 from ccgctx.feedback.parser import NeuralParser
 from ccgctx.feedback.settings import DEFAULT, SYSTEMS, Settings
 from ccgctx.feedback.stage import Stage, requests
+from ccgctx.feedback.synthesis.wordings import wording_words
 from ccgctx.feedback.tokens import Form, is_balanced, tokenize
 from ccgctx.feedback.vocabulary import PARTS, Vocabulary
 from ccgctx.feedback.word_vectors import RequestVectors, Vectors, read_vectors
-from ccgctx.feedback.wordings import wording_words
 from ccgctx.words.encoder import Encoder
 
 _FEWEST_CORRECTIONS = 256

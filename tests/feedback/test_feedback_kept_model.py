@@ -58,7 +58,8 @@ def test_no_default_or_constant_decides_a_saved_models_parses(tmp_path, monkeypa
     indices |= {"OUTPUT", "WORD", "SHAPE", "KIND", "PART", "RECURS", "NAME", "AFFIXES", "STEMS"}
     indices |= {"ALIGNMENT", "CURSOR", "WRITTEN", "SUITS", "NOT_COPIED", "STEPS_PER_DEVIATION"}
     changed = []
-    reading = "confidence cursors links model network notation parser tokens vocabulary"
+    reading = "confidence model notation parser tokens vocabulary"
+    reading += " networks.paper networks.links networks.cursors"
     for name in reading.split():
         module = sys.modules[f"ccgctx.feedback.{name}"]
         for constant, value in vars(module).items():

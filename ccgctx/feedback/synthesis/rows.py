@@ -10,10 +10,10 @@ from itertools import pairwise
 import numpy as np
 
 from ccgctx.feedback.notation import NOT_COPIED, Notation
-from ccgctx.feedback.slots import Inventory, Item, Slot, Token
+from ccgctx.feedback.synthesis.slots import Inventory, Item, Slot, Token
+from ccgctx.feedback.synthesis.wordings import Speaker
 from ccgctx.feedback.tokens import Form, is_balanced, name_words
 from ccgctx.feedback.vocabulary import Reading, is_marker
-from ccgctx.feedback.wordings import Speaker
 
 # How often a simulated parse has one mistake, two, three and four.
 _MISTAKES = (3, 3, 3, 1)
@@ -217,9 +217,11 @@ class Synthesis:
         # Whoever names the right slot has seldom a need to name its parent as well.
         if is_true and self.random.random() < _UNSAID * (1 + 5 * (Token in map(type, shown))):
             return []
+        if not meant:
+            return [self.speaker.clause(self.random.choice(shown), None, may_be_vague=is_true)]
         clauses = []
-        for new in meant or [None]:
-            namesakes = [item for item in shown if new and item[0] == new[0]]
+        for new in meant:
+            namesakes = [item for item in shown if item[0] == new[0]]
             is_added = len(meant) > 1 and not namesakes and self.random.random() < 0.7
             old = self.random.choice(namesakes or shown) if shown and not is_added else None
             clauses.append(self.speaker.clause(old, new, may_be_vague=is_true))

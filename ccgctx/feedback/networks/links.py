@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import embedding_bag, pad
 
-from ccgctx.feedback.network import (
+from ccgctx.feedback.networks.paper import (
     Memory,
     Network,
     State,

@@ -9,7 +9,7 @@ import random
 from collections.abc import Sequence
 from functools import cache
 
-from ccgctx.feedback.slots import Item, Slot
+from ccgctx.feedback.synthesis.slots import Item, Slot
 from ccgctx.feedback.tokens import Form, name_words
 from ccgctx.feedback.vocabulary import Reading
 

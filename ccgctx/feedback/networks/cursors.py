@@ -2,6 +2,8 @@
 
 A cursor stands after the token that was last copied. In the wrong parse, going on from the cursor
 keeps what the user did not object to; in the request or the correction, it takes a value whole.
+Each word of the request also gets a tag, the name that it would be copied under. The wrong parse
+votes for its old tag, and the correction for the names that it says near the word.
 The paper's network has no such hints, and cannot learn them from a few hundred examples.
 """
 
@@ -9,7 +11,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import pad, softplus
 
-from ccgctx.feedback.network import (
+from ccgctx.feedback.networks.paper import (
     IMPOSSIBLE,
     Memory,
     Network,
@@ -37,11 +39,12 @@ class CursorNetwork(Network):
         settings, inputs = self.settings, len(numbering.groups)
         size, hidden = settings.embedding_size, settings.hidden_size
         self.shapes = embedding(settings.word_shapes, size)
-        self.affixes = nn.Embedding(
-            settings.affixes, size, _weight=torch.zeros(settings.affixes, size)
-        )
+        # An affix that training never meets must say nothing.
+        unlearned = torch.zeros(settings.affixes, size)
+        self.affixes = nn.Embedding(settings.affixes, size, _weight=unlearned)
         self.recurrences = embedding(2 << len(PARTS), size)
         self.read_cursors = nn.Linear(inputs * (hidden + 1), size)
+        # One gate for each flag that `_scores` gets, for the request, feedback and wrong parse.
         self.gates = nn.ModuleList(nn.Linear(hidden, n) for n in (6, 10, 8)[:inputs])
         for name, weights in self.gates.named_parameters():
             if name.endswith("bias"):  # every hint counts for something from the first step
@@ -110,9 +113,8 @@ class CursorNetwork(Network):
         if number == 0:
             affixes = self.affixes(columns[..., AFFIXES:STEMS] % self.settings.affixes)
             if self.training:
-                affixes = affixes * (
-                    torch.rand_like(affixes[..., :1]) > self.settings.affix_dropout
-                )
+                kept = torch.rand_like(affixes[..., :1]) > self.settings.affix_dropout
+                affixes = affixes * kept
             hints = hints + affixes.mean(2)
         memory = self._remember(number, columns, hints)
         # What it costs to pass over all the tokens before each; the network learns which matter.
@@ -132,9 +134,8 @@ class CursorNetwork(Network):
     ) -> tuple[Tensor, Tensor]:
         is_mark = self.is_mark[previous[..., OUTPUT].clamp(max=len(self.symbol_kinds))]
         trails, seen = [], []
-        for number, (memory, last) in enumerate(
-            zip(memories, _by_memory(trail, memories), strict=True)
-        ):
+        for number, last in enumerate(_by_memory(trail, memories)):
+            memory = memories[number]
             same = same_word(previous, memory.columns)
             follows = pad(same, (1, -1))
             # Outside the wrong parse, any word that matches is a copy, but a bracket seldom is.
@@ -168,10 +169,8 @@ class CursorNetwork(Network):
         """
         skip, jump = self.settings.skip_cost, self.settings.jump_cost
         ramp = skip * torch.arange(scores.shape[1], device=scores.device)
-        steps = []
-        for barred, cost in zip(
-            (~follows * IMPOSSIBLE).unbind(1), miss.T[..., None].float(), strict=True
-        ):
+        steps, costs = [], miss.T[..., None].float()
+        for barred, cost in zip((~follows * IMPOSSIBLE).unbind(1), costs, strict=True):
             reached = ((scores + ramp).cummax(1).values - ramp).clamp_(min=-jump)
             scores = torch.maximum(reached.roll(1, 1).add_(barred), scores - cost)
             steps.append(scores.sub_(scores.amax(1, keepdim=True)))
@@ -182,9 +181,8 @@ class CursorNetwork(Network):
     ) -> tuple[Tensor, Tensor, Tensor]:
         request, trails = memories[0], _by_memory(trail, memories)
         suits = trails[0][:, :, SUITS] / self.settings.gate_scale
-        scores = [
-            self._scores(0, output, request, trails[0], [suits, suits * trails[0][:, :, CURSOR]])
-        ]
+        flags = [suits, suits * trails[0][:, :, CURSOR]]
+        scores = [self._scores(0, output, request, trails[0], flags)]
         attention = [focus := scores[0].softmax(-1)]
         context = focus @ request.values
         votes: Tensor | float = 0.0
@@ -195,7 +193,8 @@ class CursorNetwork(Network):
             hints = self._around(memories, focus, cursor)
             votes = self._votes(memories, self.step_gates(query), hints) / self.settings.gate_scale
             votes = votes + focus @ request.hints["votes"]
-            hints[-1] += [pad(cursor, (1, -1))] * (len(memories) > 2)
+            if len(memories) > 2:  # one past the cursor is where to go on after a replaced token
+                hints[-1].append(pad(cursor, (1, -1)))
             contexts = []
             for number, memory in enumerate(memories[1:], 1):
                 # A word of the request suits a name no better for being copied from elsewhere.
@@ -245,18 +244,16 @@ class CursorNetwork(Network):
 
         Each word of the feedback has a role, by which it speaks for or against what it names.
         """
-        feedback, (keep, anywhere, *nearby) = (
-            memories[1],
-            torch.split(self.settings.gate_scale * gates, 1, -1),
-        )
+        feedback = memories[1]
+        keep, anywhere, *nearby = torch.split(self.settings.gate_scale * gates, 1, -1)
+        # A role's first two numbers are the costs of passing over the word, and of a clause's end.
         _, _, first, *roles = feedback.hints["roles"].mT[:, None].unbind(2)
         votes = (1 + anywhere) * first
         for gate, role, flag in zip(nearby, roles, places[0][1:], strict=False):
             votes = votes.addcmul((self.settings.gate_scale + gate) * (1 + role), flag)
         stems = feedback.columns[..., STEMS:].mT.flatten(1)
-        votes = (
-            _sum_by(votes.repeat(1, 1, 3), stems, len(self.symbol_stems) - 1) @ self.symbol_stems
-        )
+        by_stem = _sum_by(votes.repeat(1, 1, 3), stems, len(self.symbol_stems) - 1)
+        votes = by_stem @ self.symbol_stems
         for predicted, (label, *_) in zip(memories[2:], places[1:], strict=True):
             kept = _sum_by(label, predicted.columns[..., OUTPUT], len(self.symbol_kinds))
             votes = votes.addcmul(self.settings.gate_scale + keep, kept[..., :-1])

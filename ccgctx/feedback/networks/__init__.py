@@ -1,0 +1,1 @@
+"""The paper's encoder-decoder, and the two that add hints to it."""

@@ -1,0 +1,1 @@
+"""Training rows that are made up from the known ones."""
