@@ -70,7 +70,17 @@ def test_the_users_counts_are_kept_and_gold_tokens_add_to_them():
 def test_a_mark_is_taken_for_punctuation_first():
     data = numbered({",": [",", "conj"]}, [","] * 800)
     counts = by_entry(data.vocabulary, EntryCounts(data)(even_guesses(data.vocabulary)))
-    assert counts == pytest.approx({(",", ","): 700, (",", "conj"): 100}, abs=1)
+    assert counts == pytest.approx({(",", ","): 655, (",", "conj"): 145}, abs=1)
+
+
+def test_a_coordinator_keeps_a_share_that_the_guesser_would_deny_it():
+    data = numbered({"and": ["conj", "NP"]}, ["and"] * 1_000)
+    listed, tags = data.vocabulary.listed, data.vocabulary.tags
+    guesses = listed.with_values(
+        np.array([1e-6 if str(tags[t]) == "conj" else 1 for t in listed.column])
+    )
+    counts = by_entry(data.vocabulary, EntryCounts(data)(guesses))
+    assert counts["and", "conj"] > 250
 
 
 def test_a_family_with_many_members_gets_more_for_each():

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Rows
-from ccgctx.grammar.category import Category, Functor
+from ccgctx.grammar.category import CONJ, Category, Functor
 from ccgctx.words.protocol import TrainingSet
 
 HEAPS_EXPONENT = 0.7
@@ -28,9 +28,13 @@ GUESS_WEIGHT = 0.6
 # own. So an entry's share follows the sampled trees, but leans towards the guess and small sizes.
 GUESS_TOKENS = 3.0
 GUESS_POWER, SIZE_POWER = 0.3, -0.2
+FIRST_GUESS_POWER, FIRST_SIZE_POWER = 0.8, -0.6
+"""Before there are any trees."""
+LEAST_MARKER_GUESS = 0.3
+"""Too few words are punctuation or `conj` for the guesser to learn what they look like."""
 VARIANTS_POWER = 0.4
 """A word that lists many categories of one family is often of that family."""
-PUNCTUATION_ODDS = 7.0
+PUNCTUATION_ODDS = 4.5
 """A mark is far more often mere punctuation than a coordinator or a modifier."""
 
 
@@ -69,7 +73,8 @@ class EntryCounts:
         """The user's counts; 1 for each entry of a word that has none."""
         tags = data.vocabulary.tags
         self._odds = _entry_odds(listed, tags)
-        self._size_odds = np.array([tag.size**SIZE_POWER for tag in tags])
+        self._sizes = np.array([tag.size for tag in tags], dtype=np.float64)
+        self._is_marker = np.array([tag.is_punctuation or tag is CONJ for tag in tags])
 
     def __call__(
         self, guesses: Rows, uses: NDArray[np.float64] | None = None
@@ -89,10 +94,12 @@ class EntryCounts:
     ) -> NDArray[np.float64]:
         """Each entry's share of its word's raw tokens."""
         word, tag = self._listed.row, self._listed.column
-        odds = guess
-        if uses is not None:
-            odds = (uses + GUESS_TOKENS * guess) * guess**GUESS_POWER * self._size_odds[tag]
-        odds = odds * self._odds
+        guess, size = np.maximum(guess, LEAST_MARKER_GUESS * self._is_marker[tag]), self._sizes[tag]
+        if uses is None:
+            odds = guess**FIRST_GUESS_POWER * size**FIRST_SIZE_POWER
+        else:
+            odds = (uses + GUESS_TOKENS * guess) * guess**GUESS_POWER * size**SIZE_POWER
+        odds *= self._odds
         return np.asarray(odds / np.bincount(word, odds)[word], dtype=np.float64)
 
     def distributions(self, guesses: Rows, counts: NDArray[np.float64]) -> Rows:
