@@ -69,8 +69,8 @@ class Settings:
     listed_first_ambiguity: float = 2.5
     """A dictionary with at most this many entries a token seldom derives a sentence by chance. So
     a complete derivation from its entries alone then wins, however unlikely its rules."""
-    listed_first_coverage: float = 0.8
-    """The same holds beside unknown words, if the dictionary lists this share of its text."""
+    listed_first_coverage: float = 2 / 3
+    """The same holds beside unknown words, if it lists this share of its text's distinct words."""
     parse_factors: bool = True
     """Whether parsing uses the tree factors, or the PCFG alone."""
     parse_samples: int = 100

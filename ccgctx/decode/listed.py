@@ -18,12 +18,12 @@ def ambiguity(vocabulary: Vocabulary) -> float:
 
 
 def coverage(vocabulary: Vocabulary) -> float:
-    """The share of the training text's tokens that the dictionary lists, in any casing.
+    """The share of the training text's distinct words that the dictionary lists, in any casing.
 
-    Patterns do not count, since they cover much text without the dictionary being near complete.
+    Frequent words and patterns cover many tokens without the dictionary being near complete.
     """
-    frequency, entry = vocabulary.frequency, vocabulary.without_patterns(vocabulary.entry)
-    return float(frequency[entry != UNKNOWN].sum() / max(frequency.sum(), 1))
+    entries = vocabulary.without_patterns(vocabulary.entry)[vocabulary.frequency > 0]
+    return np.count_nonzero(entries != UNKNOWN) / max(len(entries), 1)
 
 
 def all_listed(text: Text, vocabulary: Vocabulary) -> NDArray[np.bool_]:

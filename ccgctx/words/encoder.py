@@ -182,15 +182,15 @@ class Encoder:
             inputs = torch.tensor(pieces, device=self._network.device)
             layers = self._network(input_ids=inputs, output_hidden_states=True).hidden_states
             mean = torch.stack(layers[self.record.first_layer :]).mean(dim=0)
-        return mean.float().cpu().numpy()
+        return np.asarray(mean.float().cpu())
 
 
 def _use_bfloat16(network: Any) -> bool:
     """Multiply in 16 bits where the processor can: three times as fast, but slower if emulated."""
     import torch
 
-    capabilities = getattr(torch.cpu, "get_capabilities", dict)()  # older versions cannot tell
-    if network.device.type != "cpu" or not capabilities.get("avx512_bf16"):
+    can_tell = hasattr(torch.cpu, "get_capabilities") and network.device.type == "cpu"
+    if not (can_tell and torch.cpu.get_capabilities().get("avx512_bf16")):
         return False
     for layer in network.modules():
         if isinstance(layer, torch.nn.Linear):
