@@ -33,10 +33,10 @@ def is_projective(heads):
     return not any(a < c < b < d for a, b in spans for c, d in spans)
 
 
-def check(source, derivation):
+def check(source, derivation, lifted):
     """Valid, and with the source's tree once promoted function words are merged into their heads.
 
-    In a sentence with crossing arcs, a word may also have moved up to an ancestor.
+    If the conversion says that it `lifted` any, words may also have moved up to an ancestor.
     """
     assert derivation.words() == source.words
     for node in derivation.nodes():
@@ -55,12 +55,12 @@ def check(source, derivation):
     def merged(position):
         return merged(given_heads[position - 1]) if position in promoted else position
 
-    projective = is_projective(given_heads)
+    assert lifted or is_projective(given_heads)
     for position, given_head in enumerate(given_heads, 1):
         if position not in promoted:
             above = map(merged, ancestors(heads, position))
             head = next((other for other in above if other != position), 0)
-            allowed = [given_head] if projective else [*ancestors(given_heads, position), 0]
+            allowed = [*ancestors(given_heads, position), 0] if lifted else [given_head]
             assert head in map(merged, allowed), (source.id, position)
 
 
@@ -132,13 +132,13 @@ def test_conventions(text, supertags, heads):
 
 
 def test_sentences_left_out_are_counted_with_a_reason():
-    chain = " ".join(f"w/NOUN/{head}/appos" for head in range(8))
+    objects = "w/NOUN/42/obj " * 40 + "w/ADV/42/advmod w/VERB/0/root"
     texts = [
         "Go/VERB/0/root",
         "a/X/2/dep b/X/1/dep c/X/0/root",
         "a/X/0/root b/X/0/root",
         "a/_/0/_ b/_/1/_",
-        chain,
+        objects,
         "a/X/0/root" + " a/X/1/dep" * MAX_SENTENCE_TOKENS,
     ]
     conversion = convert(sentence(text, line) for line, text in enumerate(texts, 1))
@@ -150,6 +150,13 @@ def test_sentences_left_out_are_counted_with_a_reason():
         "Left out 1 (first at line 5): a category would have over 32 atoms.",
         f"Left out 1 (first at line 6): over {MAX_SENTENCE_TOKENS} words.",
     ]
+
+
+def test_modifiers_nested_too_deeply_are_lifted():
+    conversion = convert([sentence(" ".join(f"w/NOUN/{head}/appos" for head in range(8)))])
+    (analysis,) = conversion.analyses
+    assert conversion.lifted == 1
+    assert analysis.derivation.heads() == [0, 1, 2, 3, 4, 5, 5, 5]
 
 
 def test_the_deepest_sentence_converts_without_large_categories():
@@ -183,13 +190,17 @@ def test_any_tree_is_converted_faithfully_or_left_out(source):
     conversion = convert([source])
     assert len(conversion.analyses) + len(conversion.left_out) == 1
     for analysis in conversion.analyses:
-        check(source, analysis.derivation)
+        check(source, analysis.derivation, conversion.lifted)
 
 
 @pytest.mark.parametrize("path", TREEBANKS, ids=lambda path: path.stem)
 def test_real_treebanks_convert(path):
-    sources = {source.id: source for source in read_conllu(path)}
-    analyses = convert(sources.values()).analyses
-    assert len(analyses) >= 0.99 * len(sources)
-    for analysis in analyses:
-        check(sources[analysis.id], analysis.derivation)
+    conversions = [(source, convert([source])) for source in read_conllu(path)]
+    assert sum(len(each.analyses) for _, each in conversions) >= 0.995 * len(conversions)
+    unnested = [
+        source for source, each in conversions if each.lifted and is_projective(source.heads)
+    ]
+    assert len(unnested) <= 3
+    for source, conversion in conversions:
+        for analysis in conversion.analyses:
+            check(source, analysis.derivation, conversion.lifted)

@@ -11,7 +11,7 @@ from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.ud.from_ccg.shapes import CORE, FIXED, PREDICATE, modified
 from ccgctx.ud.function_words import ARGUMENTS, is_clause, is_nominal
-from ccgctx.ud.tree import UnconvertibleError, Word
+from ccgctx.ud.tree import UnconvertibleError, Word, lift
 
 VP = Functor(S, BACKWARD, NP)
 MAX_ATOMS = 32
@@ -21,8 +21,21 @@ _LARGEST_MODIFIED = 4
 _BRACKETS = {"Ps": Atom("LRB"), "Pe": Atom("RRB")}
 
 
-def derive(root: Word, rules: RuleSet) -> Derivation:
-    return _phrase(root, _own_category(root), rules)
+class _OversizedError(UnconvertibleError):
+    def __init__(self, word: Word) -> None:
+        super().__init__(f"a category would have over {MAX_ATOMS} atoms")
+        self.word = word
+
+
+def derive(root: Word, rules: RuleSet) -> tuple[Derivation, bool]:
+    """Also whether a word had to be lifted out of modifiers that were nested too deeply."""
+    moved = False
+    while True:
+        try:
+            return _phrase(root, _own_category(root), rules), moved
+        except _OversizedError as error:
+            if not (moved := lift(error.word)):
+                raise
 
 
 def _own_category(word: Word) -> Category:
@@ -92,7 +105,7 @@ def _joins_whole_clause(word: Word, side: list[Word]) -> bool:
 def _phrase(word: Word, goal: Category, rules: RuleSet) -> Derivation:
     """The derivation of `word` and all below it, with the category `goal`."""
     if goal.size > MAX_ATOMS:
-        raise UnconvertibleError(f"a category would have over {MAX_ATOMS} atoms")
+        raise _OversizedError(word)
     own = _own_category(word)
     changes_type = word.complement is None and is_clause(word) and rules.licenses(goal, own)
     category = own if changes_type else goal

@@ -26,14 +26,14 @@ class Conversion:
     analyses: list[Analysis] = field(default_factory=list)
     left_out: list[LeftOut] = field(default_factory=list)
     lifted: int = 0
-    """How many of the converted sentences had crossing arcs, and so had a word moved."""
+    """How many of the converted sentences had a word moved, for crossing arcs or deep nesting."""
 
     def summary(self) -> str:
         """How many sentences were converted, then a line for each reason to leave some out."""
         total = len(self.analyses) + len(self.left_out)
         lines = [f"Converted {len(self.analyses):,} of {total:,} sentences"]
         if self.lifted:
-            lines[0] += f", {self.lifted:,} of them after lifting crossing arcs"
+            lines[0] += f", {self.lifted:,} of them after lifting a word"
         first_lines = {sentence.reason: sentence.line for sentence in reversed(self.left_out)}
         for reason, count in Counter(sentence.reason for sentence in self.left_out).most_common():
             lines.append(f"Left out {count:,} (first at line {first_lines[reason]}): {reason}")
@@ -70,7 +70,7 @@ def _convert_sentence(sentence: Sentence, rules: RuleSet) -> tuple[Derivation, b
     ]
     root = link(words, sentence.heads)
     lifted = make_projective(words)
-    derivation = derive(promote_function_words(root), rules)
+    derivation, unnested = derive(promote_function_words(root), rules)
     if not all(
         rules.licenses(node.category, *(child.category for child in node.children))
         for node in derivation.nodes()
@@ -79,4 +79,4 @@ def _convert_sentence(sentence: Sentence, rules: RuleSet) -> tuple[Derivation, b
         raise UnconvertibleError("the default rules cannot derive it")
     if derivation.heads() != [word.head.position if word.head else 0 for word in words]:
         raise UnconvertibleError("the head rule would give other heads")
-    return derivation, lifted
+    return derivation, lifted or unnested

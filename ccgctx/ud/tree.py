@@ -88,6 +88,23 @@ def make_projective(words: Sequence[Word]) -> bool:
     return moved
 
 
+def lift(word: Word) -> bool:
+    """Move a word to its head's head, with the words beyond it, so that no arcs cross.
+
+    A complement never leaves its function word, which moves instead. Returns whether any did.
+    """
+    while (head := word.head) and head.head:
+        side = head.right() if word.position > head.position else head.left()
+        movers = side[side.index(word) :]
+        if head.complement not in movers:
+            for mover in movers:
+                mover.attach(head.head)
+                mover.relation = "punct" if mover.relation == "punct" else LIFTED
+            return True
+        word = head
+    return False
+
+
 def _between(word: Word) -> range:
     first, last = sorted((word.position, (word.head or word).position))
     return range(first + 1, last)
