@@ -23,6 +23,8 @@ Filed = TypeVar("Filed", bound=Category)
 
 # Composition of degree 2 could add arguments without end.
 SPARE_ARGUMENTS = 2
+# And `var` could stand for ever larger categories.
+VAR_GROWTH = 3
 
 
 def composition_budget(tag_count: int) -> int:
@@ -64,6 +66,7 @@ class _Written:
         sought = {functor.argument for functor in functors if not functor.is_modifier}
         sought |= {child for child, _ in rules.unary}
         self.most_arguments = max(map(_argument_count, written), default=0)
+        self.largest = max((category.size for category in written), default=0)
         self.results = results
         self._argument_shapes = {functor.argument.bare for functor in functors}
         self._sought: defaultdict[Category, list[Category]] = defaultdict(list)
@@ -157,6 +160,9 @@ class _Closure:
     def _join(self, rule: Rule, functor: Functor, other: Category) -> None:
         is_free = self._is_free(rule, functor, other)
         if not (is_free or self._is_queue_open):
+            return
+        too_large = max(functor.size, other.size) > VAR_GROWTH * self._written.largest
+        if too_large and not is_free and (_has_var(functor) or _has_var(other)):
             return
         children = (functor, other) if rule.direction == FORWARD else (other, functor)
         parent = rule.combine(*children, pass_features=self._rules.pass_features)
