@@ -16,7 +16,7 @@ _EXAMPLE_WORDS = 8  # long enough to show a word's use, short enough to read
 class Evidence:
     uses: Counter[Category] = field(default_factory=Counter)
     doubt: float = 0
-    """Summed over the tokens, so about how many are wrong."""
+    """Summed over the tokens, as a guess at how many are wrong."""
     examples: dict[Category, Sequence[str]] = field(default_factory=dict)
     is_inside: bool = False
     """Whether it ever stands after a sentence's first word."""

@@ -25,7 +25,7 @@ class Reading(NamedTuple):
     supertags: list[Category]
     """The parse's; but a word that forced a fallback has the one that it would need."""
     doubts: list[float]
-    """One minus each supertag's probability for its word. It is close to the rate of errors."""
+    """One minus each supertag's probability for its word."""
 
 
 def readings(
