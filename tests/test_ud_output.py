@@ -116,6 +116,20 @@ def test_every_scheme_gives_the_same_tree(text):
             r"Anna|NP Smith|VP/VP left|S\NP very|(VP\VP)/(VP\VP) early|VP\VP",
             "PROPN/3/nsubj PROPN/1/flat VERB/0/root ADV/5/advmod ADV/3/advmod",
         ),
+        (r"Anna|NP Mary|NP gördü|VP\NP", "PROPN/3/nsubj PROPN/3/obj VERB/0/root"),
+        (r"chodail|S/NP[nom] sé|NP", "VERB/0/root PRON/1/nsubj"),
+        (
+            r"dúirt|(S/S)/NP[nom]|v sé|NP go|S/S|comp chodail|S",
+            "VERB/0/root PRON/1/nsubj SCONJ/4/mark VERB/1/xcomp",
+        ),
+        (
+            r"he|NP keeps|VP/(S[ng]\NP)|v sleeping|S[ng]\NP",
+            "PRON/2/nsubj VERB/0/root VERB/2/xcomp",
+        ),
+        (
+            r"Anna|NP kitabı|NP okumak|(S[inf]\NP)\NP istiyor|VP\(S[inf]\NP)|v",
+            "PROPN/4/nsubj NOUN/3/obj VERB/4/xcomp VERB/0/root",
+        ),
         (
             r"neko|NP sakana|NP taberu|VP\NP",
             "NOUN/3/nsubj NOUN/3/obj VERB/0/root",

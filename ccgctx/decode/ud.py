@@ -91,12 +91,12 @@ def _votes(
 ) -> NDArray[np.float32]:
     """Shape (tokens, classes), as `evidence`: what the gold trees say, given the derivation.
 
-    A corrected word is kept to the rules' own class, and to those that the gold trees speak for.
+    A corrected word is kept to the rules' own class, and to those that the gold trees most favour.
     """
     is_ruled = ruled[:, None] == np.arange(evidence.shape[1])
     total = weight * evidence + np.float32(votes.rules) * is_ruled
     given = evidence[corrected]
-    is_allowed = is_ruled[corrected] | (given > 0)
+    is_allowed = is_ruled[corrected] | (2 * given > given.max(axis=1, keepdims=True).clip(0))
     total[corrected] -= np.float32(votes.correction) * ~is_allowed
     return np.asarray(total, dtype=np.float32)
 

@@ -7,7 +7,12 @@ complements (`demotion`), and the words and arcs get their names (`tags`, `relat
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.ud_tree import UDTree
 from ccgctx.ud.from_ccg.arcs import read_arcs
-from ccgctx.ud.from_ccg.conventions import attach_punctuation, flatten_lists, flatten_names
+from ccgctx.ud.from_ccg.conventions import (
+    attach_punctuation,
+    flatten_lists,
+    flatten_names,
+    free_auxiliaries,
+)
 from ccgctx.ud.from_ccg.demotion import demote_function_words
 from ccgctx.ud.from_ccg.labels import given_tags
 from ccgctx.ud.from_ccg.relations import relation
@@ -21,13 +26,14 @@ def ud_tree(analysis: Analysis) -> UDTree:
 
 
 def by_rules(analysis: Analysis) -> UDTree:
-    tokens = read_arcs(analysis.derivation, given_tags(analysis))
+    tokens = read_arcs(analysis.derivation, given_tags(analysis), analysis.meanings is not None)
     demote_function_words(tokens)
     flatten_lists(tokens)
     for token in tokens:
         token.upos = token.upos or choose_tag(token, tokens)
     # Marks and names stand wherever they fit, unless a UD treebank's builders chose their places.
     if analysis.score is not None or not all(is_converted(token.supertag) for token in tokens):
+        free_auxiliaries(tokens)
         flatten_names(tokens)
         attach_punctuation(tokens)
     return UDTree(

@@ -36,6 +36,7 @@ class Token:
     dependents: list[Token] = field(default_factory=list, repr=False)
     role: Role = Role.FRAGMENT
     is_coordinator: bool = False
+    is_full_verb: bool = False
     upos: str = ""
     relation: str = ""
     """Set early where the shape of a category settles it."""
@@ -59,7 +60,8 @@ class _Phrase:
     After composition that need not be the head."""
 
 
-def read_arcs(derivation: Derivation, given: Sequence[str]) -> list[Token]:
+def read_arcs(derivation: Derivation, given: Sequence[str], is_labelled: bool) -> list[Token]:
+    """`is_labelled` says that the `given` tags are a dictionary's, and so speak of categories."""
     tokens: list[Token] = []
     phrases: list[_Phrase] = []
     for node in derivation.nodes():
@@ -67,6 +69,7 @@ def read_arcs(derivation: Derivation, given: Sequence[str]) -> list[Token]:
             token = Token(
                 len(tokens) + 1, node.word, node.category, given[len(tokens)], node.category
             )
+            token.is_full_verb = is_labelled and token.given == "VERB"
             tokens.append(token)
             phrases.append(_Phrase(token, (token,) * _arity(node.category)))
             continue
@@ -100,14 +103,14 @@ def _apply(node: Derivation, functor: _Phrase, other: _Phrase, degree: int) -> _
     """`node` is the functor's. Composition passes on `degree` of the other's arguments."""
     category, word = node.category, functor.head
     assert isinstance(category, Functor)
-    if category.is_type_raised and (node.children or not _governs(word, category)):
+    if category.is_type_raised and not _governs(word, category):
         assert isinstance(category.argument, Functor)
         if len(node.children) == 1:
             _link(word, other.head, Role.ARGUMENT, category.argument.argument)
         else:
             _link(word, other.head, Role.MODIFIER, category)
         return other
-    if category.is_modifier and (node.children or not _governs(word, category)):
+    if category.is_modifier and not _governs(word, category):
         _link(word, other.head, Role.CONJUNCT if word.is_coordinator else Role.MODIFIER, category)
         return other
     seeker = functor.seekers[-1]
@@ -121,9 +124,10 @@ def _apply(node: Derivation, functor: _Phrase, other: _Phrase, degree: int) -> _
 def _governs(word: Token, category: Functor) -> bool:
     r"""A full verb of the shape `(S\NP)/(S[inf]\NP)` only looks like a modifier."""
     return (
-        word.given == "VERB"
+        word.is_full_verb
+        and category in word.supertag.results()
         and is_clausal(category.argument)
-        and target(category.argument).feature not in ("", "adj", "pt", "pss", "ng")
+        and target(category.argument).feature not in ("adj", "pt", "pss")
     )
 
 

@@ -26,7 +26,7 @@ def flatten_names(tokens: Sequence[Token]) -> None:
     for is_name, group in groupby(tokens, lambda token: token.upos == "PROPN"):
         run = list(group)
         tops = [token for token in run if token.head not in run] if is_name else []
-        if len(run) < 2 or not tops:
+        if len(run) < 2 or not tops or sum(top.role is Role.ARGUMENT for top in tops) > 1:
             continue
         first, top = run[0], min(tops, key=_depth)
         place, first.role, first.phrase, first.relation = (
@@ -41,6 +41,14 @@ def flatten_names(tokens: Sequence[Token]) -> None:
                 dependent.attach(first)
             token.attach(first)
             token.relation = "flat"
+
+
+def free_auxiliaries(tokens: Sequence[Token]) -> None:
+    """In "did not sleep", whatever modifies the auxiliary goes to the verb."""
+    for token in tokens:
+        if token.upos == "AUX" and token.role is Role.MODIFIER and token.supertag.is_modifier:
+            for dependent in list(token.dependents):
+                dependent.attach(token.head)
 
 
 def _depth(token: Token) -> int:

@@ -96,13 +96,17 @@ def _complement(word: Token) -> tuple[Token, Function] | None:
     if not is_clausal(word.supertag):
         return max(candidates, key=lambda each: (is_clausal(each[0].phrase), _is_noun(each[0])))
     # In "is Ann a cook" as in "Ann is a cook" or "Ann a cook is", the predicate comes last.
-    best = max(candidates, key=lambda each: (not _is_plain_nominal(each[0]), each[0].position))
+    best = max(candidates, key=lambda each: (_is_marked_predicate(each[0]), each[0].position))
     is_subject = len(arguments) == 1 and best[0].position < word.position
     return None if is_subject and _is_plain_nominal(best[0]) else best
 
 
 def _is_noun(argument: Token) -> bool:
     return target(argument.phrase).name == "N"
+
+
+def _is_marked_predicate(argument: Token) -> bool:
+    return not (_is_plain_nominal(argument) or is_prepositional(argument.phrase))
 
 
 def _is_plain_nominal(argument: Token) -> bool:

@@ -4,11 +4,12 @@ One category may serve a function word and a content word: `NP/NP` is *the* and 
 words are common, and their other entries give them away.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection
 
 from ccgctx.grammar.category import Category, Functor
 from ccgctx.text.vocabulary import Vocabulary
+from ccgctx.ud.from_ccg.labels import upos_of
 from ccgctx.ud.from_ccg.shapes import is_adjectival, is_clausal, is_nominal, target
 
 _COMMON = 1 / 1_500
@@ -23,12 +24,23 @@ def function_words(vocabulary: Vocabulary) -> dict[tuple[str, Category], str]:
             counts[word.lower()] += count
     least = max(_COMMON * counts.total(), 1)
     has_nouns = any(tag.bare.text == "N" for tag in vocabulary.tags)
-    return {
+    guessed = {
         (word.lower(), category): tag
         for word, entries in vocabulary.dictionary.items()
         if counts[word.lower()] >= least
         for category in entries
         if (tag := _function_tag(word, category, entries, has_nouns))
+    }
+    # Gold trees may give a labelled word further entries, which keep its label.
+    labels: defaultdict[str, set[str]] = defaultdict(set)
+    for (word, _), meaning in vocabulary.meanings.items():
+        if meaning.pos:
+            labels[word].add(upos_of(meaning.pos))
+    return guessed | {
+        (word.lower(), category): tag
+        for word, (tag, *others) in labels.items()
+        if tag and not others
+        for category in vocabulary.dictionary.get(word, ())
     }
 
 

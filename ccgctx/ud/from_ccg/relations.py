@@ -12,6 +12,7 @@ RELATIONS = (
 )
 """All that the rules give."""
 
+_BY_CASE = {"nom": "nsubj", "erg": "nsubj", "acc": "obj", "dat": "iobj"}
 _NOMINAL = ("NOUN", "PROPN", "PRON", "NUM", "SYM", "X")
 _BY_TAG = {"ADP": "case", "SCONJ": "mark", "CCONJ": "cc", "INTJ": "discourse", "PART": "mark"}
 _OF_NOUN = {"DET": "det", "NUM": "nummod", "ADJ": "amod", "ADV": "advmod", "VERB": "amod"}
@@ -48,6 +49,8 @@ def _is_clause(token: Token) -> bool:
 def _argument(token: Token, head: Token) -> str:
     if token.phrase is FIXED:
         return "fixed"
+    if (case := target(token.phrase).feature) in _BY_CASE:
+        return _BY_CASE[case]
     if token.upos == "ADP":
         return "compound:prt"
     if is_adjectival(token.phrase) or is_clausal(token.phrase):
@@ -75,11 +78,12 @@ def _is_subject(token: Token, head: Token) -> bool:
     arguments = _nominal_arguments(head)
     if token not in arguments or token.position > min(other.position for other in arguments):
         return False
-    if token.position < head.position or head.has("cop"):
-        return True
-    seeks_left = any(
-        isinstance(result, Functor) and result.slash == "\\" for result in head.supertag.results()
+    seeks_left = sum(
+        isinstance(result, Functor) and result.slash == "\\" and result.argument.bare.text == "NP"
+        for result in head.supertag.results()
     )
+    if token.position < head.position or head.has("cop"):
+        return len(arguments) >= seeks_left  # or else the outermost slot is still open
     return (len(arguments) > 1 or head.has("obj")) and not seeks_left
 
 
