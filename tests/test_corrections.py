@@ -151,3 +151,12 @@ def test_another_sign_for_a_category_gets_a_hint(mark, tmp_path):
 def test_an_ending_without_its_brackets_gets_a_hint():
     with pytest.warns(InputWarning, match=r"'-ed' is read as a word; .* <\*ed>"):
         ccgctx.train(DICTIONARY | {"-ed": VERB}, [f"Kim {verb}ed Kim" for verb in "flw"])
+
+
+@pytest.mark.parametrize(
+    ("line", "text"),
+    [("太郎が[[本 :: NP]]を読んだ。", "太郎が本を読んだ。"), ("[[a]][[saw :: N]].", "a saw.")],
+)
+def test_marks_leave_the_text_as_it_was(line, text, tmp_path):
+    (tmp_path / "text").write_text(line, "utf-8")
+    assert next(ccgctx.read_input(tmp_path / "text", Tokenizer(), brackets=True)).text == text

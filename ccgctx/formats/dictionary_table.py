@@ -11,7 +11,7 @@ from ccgctx._util.files import Lines
 from ccgctx._util.limits import MAX_DICTIONARY_ENTRIES
 from ccgctx.formats.cells import Row, choose_delimiter, close_up, split_at_spaces, split_rows
 from ccgctx.formats.dictionary_atoms import USUAL_ATOM, Sightings
-from ccgctx.formats.dictionary_meanings import add_entry
+from ccgctx.formats.dictionary_meanings import RENAME, add_entry
 from ccgctx.formats.dictionary_output import unprotected
 from ccgctx.grammar.category import CONJ, Category, parse_category
 from ccgctx.grammar.dictionary import COORDINATORS, ONLY, Dictionary, word_key
@@ -213,7 +213,7 @@ def _shared(cells: list[str], count: str) -> list[tuple[str, float]]:
     try:
         return [(cell, float(count.replace(",", ".")) / len(cells)) for cell in cells]
     except ValueError as error:
-        raise InputError(f"the count '{count[:40]}' is not a number") from error
+        raise InputError(f"the count '{count[:40]}' is not a number; {RENAME}") from error
 
 
 @lru_cache(maxsize=65_536)

@@ -11,10 +11,12 @@ from ccgctx.grammar.category import CONJ, Category, parse_category, unifies
 from ccgctx.grammar.dictionary import COORDINATORS, JOINER, without_spaces
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.fusion import written
+from ccgctx.text.tokenize import UNSPACED
 
 OPENING, CLOSING, HAS_CATEGORY = "[[", "]]", "::"
 UNMET = "no derivation obeys everything in [[ ]]"
 _STAND_IN = "\ue000"
+_UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
 # In an odd run of brackets, the innermost is the sentence's own, or its category's.
 _MARK = re.compile(r"(\[\[|\]\](?=(?:\]\]){0,250}(?!\])))")
 
@@ -98,7 +100,8 @@ def without_brackets(line: str) -> str:
     """The sentence as it was written: `[[saw :: N]].` has no space before its full stop."""
     text = ""
     for piece, _, _ in _pieces(line):
-        divides_words = text[-1:].isalnum() and piece[:1].isalnum()
+        joint = text[-1:] + piece[:1]
+        divides_words = len(joint) == 2 and joint.isalnum() and not _UNSPACED_LETTER.search(joint)
         text += " " * divides_words + piece
     return text
 

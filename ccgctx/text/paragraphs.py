@@ -15,7 +15,8 @@ _FINAL_NAMES = re.compile(
     r"|HORIZONTAL ELLIPSIS|MYANMAR SIGN SECTION|KHMER SIGN (KHAN|BARIYOOSAN)|TIBETAN MARK SHAD"
 )
 _MARK = re.compile(r"[^\w\s]")
-_GREEK_QUESTION = re.compile(r"(?<=[\u0370-\u03ff\u1f00-\u1fff]);")
+# The Greek question mark, and the bar that is often typed for a danda.
+_BORROWED_MARK = re.compile(r"(?<=[\u0370-\u03ff\u1f00-\u1fff]);|(?<=[\u0900-\u09ff])\|")
 # In however short a text, Mrs, Dr and St show by having no vowel.
 _TITLE = re.compile(r"[A-Z][b-df-hj-np-tv-xz]{1,3}|Prof|Sra|Mme")
 _WORD_BEFORE = re.compile(r"[\w.]*$")
@@ -37,6 +38,7 @@ class SentenceSplitter:
 
     def __init__(self, sample: str, split: Split) -> None:
         self._sample, self._split = sample, split
+        self._stops_end = len(re.findall("[।॥]", sample)) < max(sample.count(". "), 1)
         starts = re.findall(r"(?:^|[.!?]\s)\s*(\w)", sample, re.MULTILINE)
         self._has_capitals = 4 * sum(map(str.isupper, starts)) >= sum(map(str.islower, starts))
 
@@ -55,7 +57,7 @@ class SentenceSplitter:
         end = quotes = 0
         for mark in _MARK.finditer(text):
             at = mark.start()
-            if at >= end and (is_final_mark(mark[0]) or _GREEK_QUESTION.match(text, at)):
+            if at >= end and (is_final_mark(mark[0]) or _BORROWED_MARK.match(text, at)):
                 end = _after_closing_marks(text, at, quotes % 2 == 1)
                 if self._is_end(text, at, end):
                     yield end
@@ -72,6 +74,8 @@ class SentenceSplitter:
             is_decimal = text[at - 1 : at].isdigit() and text[at + 1].isdigit() and text[at] == "．"
             return not is_decimal and text[end - 1 : end + 1] not in ("」と", "」っ")
         if not text[end].isspace():
+            return False
+        if text[at] == "." and not self._stops_end:  # beside dandas, it marks an abbreviation
             return False
         before = _WORD_BEFORE.search(text, max(at - _LONGEST_WORD, 0), at)
         word = before[0] if before else ""

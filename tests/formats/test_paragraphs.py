@@ -49,6 +49,7 @@ def test_wrapping_changes_nothing(read, width):
         ["Կատուն քնա՞ծ է։ ", "Այո։"],
         ["Er rief: „Komm her!“ ", "Sie kam."],
         ["« Il dort. » ", "Elle rit… ", "¿Y tú?"],
+        ["डॉ. राम आया॥ ", "वह सोया| ", "वह जागा।"],
         ["I am ha[[y. ", "So are you."],
         ["1. Owls hunt. ", "They sleep by day."],
         ["the owl slept. ", "then it woke. ", "it ate."],
