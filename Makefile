@@ -8,7 +8,7 @@ BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(KERNELS)
 # A folder of corpora laid out as docs/benchmarks.md describes.
 CORPORA ?= ../shared/corpora
 
-.PHONY: demo test test-bounds test-package test-encoder lint bench accuracy ablation interop clean
+.PHONY: demo test test-bounds test-package test-encoder lint bench accuracy ablation ud interop clean
 
 demo: $(VENV)/installed
 	$(BIN)/ccgctx demo
@@ -47,7 +47,11 @@ accuracy: $(VENV)/installed
 	$(BIN)/python benchmarks/accuracy.py $(CORPORA) targets
 
 ablation: $(VENV)/installed
-	$(BIN)/python benchmarks/accuracy.py $(CORPORA) ablation --seeds 1
+	$(BIN)/python benchmarks/accuracy.py $(CORPORA) ablation --seeds 2
+
+ud: $(VENV)/installed
+	$(INSTALL) ufal.udpipe udtools
+	$(BIN)/python benchmarks/ud_trees.py $(CORPORA)/..
 
 # depccg's reader needs none of its heavy dependencies.
 interop: $(VENV)/installed

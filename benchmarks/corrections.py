@@ -12,7 +12,7 @@ import random
 import warnings
 from dataclasses import replace
 
-from tasks import SMALL
+from tasks import MAIN, SMALL
 
 import ccgctx
 from ccgctx.experiment.tables import markdown_table
@@ -71,7 +71,7 @@ def main():
     options = parser.parse_args()
     rows = [
         [str(task), *measure(**task.load(options.corpora, options.split), seed=options.seed)]
-        for task in SMALL
+        for task in (*MAIN, *SMALL)
     ]
     headings = ["Task", "Sentences", "Wrong heads", "At random", "The first", "Nearest the root"]
     print(markdown_table(headings, rows))
