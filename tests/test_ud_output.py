@@ -117,6 +117,10 @@ def test_every_scheme_gives_the_same_tree(text):
             "PROPN/3/nsubj PROPN/1/flat VERB/0/root ADV/5/advmod ADV/3/advmod",
         ),
         (r"Anna|NP Mary|NP gördü|VP\NP", "PROPN/3/nsubj PROPN/3/obj VERB/0/root"),
+        (
+            r"Ali|NP gelince|(S/S)\NP|v Anna|NP okudu|S\NP",
+            "PROPN/2/nsubj VERB/4/advcl PROPN/4/nsubj VERB/0/root",
+        ),
         (r"chodail|S/NP[nom] sé|NP", "VERB/0/root PRON/1/nsubj"),
         (
             r"dúirt|(S/S)/NP[nom]|v sé|NP go|S/S|comp chodail|S",

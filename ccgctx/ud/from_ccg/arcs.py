@@ -122,10 +122,15 @@ def _apply(node: Derivation, functor: _Phrase, other: _Phrase, degree: int) -> _
 
 
 def _governs(word: Token, category: Functor) -> bool:
-    r"""A full verb of the shape `(S\NP)/(S[inf]\NP)` only looks like a modifier."""
+    r"""A full verb of the shape `(S\NP)/(S[inf]\NP)` only looks like a modifier.
+
+    But one that takes its other arguments on the far side, as the converb `(S/S)\NP` does, is one.
+    """
+    if not word.is_full_verb or category not in (results := list(word.supertag.results())):
+        return False
+    earlier = results[: results.index(category)]
     return (
-        word.is_full_verb
-        and category in word.supertag.results()
+        all(isinstance(each, Functor) and each.slash == category.slash for each in earlier)
         and is_clausal(category.argument)
         and target(category.argument).feature not in ("adj", "pt", "pss")
     )
