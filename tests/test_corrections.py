@@ -37,6 +37,7 @@ def supertags(analysis):
         (r"[[and :: (X\X)/X]]", "and", [], [(0, "conj")]),
         ("a :: b [[ :: c ]] x|N", "a :: b :: c x|N", [(3, 5)], []),
         ("[[via della]] [[casa :: N]]", "via di la casa", [(0, 3)], [(3, "N")]),
+        ("[[della :: PP/NP + NP/N]] casa", "di la casa", [], [(0, "PP/NP"), (1, "NP/N")]),
     ],
 )
 def test_the_notation(line, tokens, spans, corrections):
@@ -46,7 +47,7 @@ def test_the_notation(line, tokens, spans, corrections):
     marked = Bracketed.parse(line, tokenizer)
     assert (marked.tokens, marked.spans) == (tokens.split(), spans)
     assert [(place, str(category)) for place, category in marked.corrections] == corrections
-    assert Bracketed.parse(str(marked)) == marked
+    assert Bracketed.parse(str(marked), tokenizer) == marked
 
 
 @pytest.mark.parametrize(
@@ -160,3 +161,9 @@ def test_an_ending_without_its_brackets_gets_a_hint():
 def test_marks_leave_the_text_as_it_was(line, text, tmp_path):
     (tmp_path / "text").write_text(line, "utf-8")
     assert next(ccgctx.read_input(tmp_path / "text", Tokenizer(), brackets=True)).text == text
+
+
+@pytest.mark.parametrize("entry", ["<-ed>", "<*ed", "<numbers>", "<*ed|*en>", "un*>"])
+def test_a_mistyped_pattern_gets_a_hint(entry):
+    with pytest.warns(InputWarning, match="is read as a word, which the text does not have"):
+        ccgctx.train(DICTIONARY | {entry: VERB}, ["Kim saw Kim"], burn_in=0, sweeps=1)

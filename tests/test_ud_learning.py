@@ -147,3 +147,20 @@ def test_eisner_finds_the_best_projective_tree(length):
     found = best_heads(scores.ravel(), np.arange(21) * length).reshape(20, length)
     for arcs, heads in zip(scores, found.tolist(), strict=True):
         assert heads == max(columns, key=lambda tree: arcs[range(length), tree].sum())
+
+
+def test_a_marked_parse_keeps_its_text_and_fused_words(parser, tmp_path):
+    def parsed(line):
+        (tmp_path / "text").write_text(line, "utf-8")
+        [sentence] = ccgctx.read_input(tmp_path / "text", parser.split, brackets=True)
+        return parser.parse(sentence)
+
+    first = parsed("Ada vede [[il cane del gatto]], deve amarlo.")
+    again = parsed(str(ccgctx.Bracketed.of(first)))
+    assert len(first.sentence.words) > len(first.sentence.text.split()) + 1
+    assert again.sentence.text.split() == first.sentence.text.split()
+    assert (again.sentence.words, again.sentence.spans) == (
+        first.sentence.words,
+        first.sentence.spans,
+    )
+    assert [tag for _, tag in again.sentence.corrections] == first.derivation.supertags()

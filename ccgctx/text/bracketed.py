@@ -2,18 +2,22 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
 from itertools import accumulate
 
 from ccgctx._util.errors import InputError
 from ccgctx.grammar.category import CONJ, Category, parse_category, unifies
 from ccgctx.grammar.dictionary import COORDINATORS, JOINER, without_spaces
 from ccgctx.text.analysis import Analysis
-from ccgctx.text.fusion import written
+from ccgctx.text.fusion import fused_tokens, written
+from ccgctx.text.surface import surface_forms
 from ccgctx.text.tokenize import UNSPACED
 
 OPENING, CLOSING, HAS_CATEGORY = "[[", "]]", "::"
+NEXT_WORD = " + "
+"""Between the categories of a fused token's words."""
 UNMET = "no derivation obeys everything in [[ ]]"
 _STAND_IN = "\ue000"
 _UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
@@ -29,6 +33,8 @@ class Bracketed:
     tokens: list[str]
     spans: list[tuple[int, int]]
     corrections: Sequence[tuple[int, Category]] = ()
+    glued: Collection[int] = field(default=(), compare=False)
+    """The tokens that are written with no space after them."""
 
     def __post_init__(self) -> None:
         if not all(0 <= start < end <= len(self.tokens) for start, end in self.spans):
@@ -47,12 +53,14 @@ class Bracketed:
         # Tokenising the whole line at once gives the tokens that it would have without brackets.
         # But a word with a category is taken as it is written, so the tokenizer must not see it.
         texts = [
-            _STAND_IN if label and len(text.split()) == 1 else text for text, label, _ in pieces
+            _STAND_IN if label and NEXT_WORD not in label and len(text.split()) == 1 else text
+            for text, label, _ in pieces
         ]
         tokens = list(split(" ".join(texts)))
         token_ends = list(accumulate(len(_letters(written(token))) for token in tokens))
         opened: list[int] = []
-        spans, corrections = [], []
+        spans: list[tuple[int, int]] = []
+        corrections: list[tuple[int, Category]] = []
         letters = 0
         for seen, (text, label, mark) in zip(texts, pieces, strict=True):
             letters += len(_letters(seen))
@@ -67,7 +75,7 @@ class Bracketed:
                 if seen != text:
                     tokens[end - 1] = text.strip()
                 if label:
-                    corrections.append((start, _category(label, tokens[start:end])))
+                    corrections += enumerate(_categories(label, tokens[start:end]), start)
                 else:
                     spans.append((start, end))
         if opened:
@@ -80,20 +88,33 @@ class Bracketed:
         sentence, tags = analysis.sentence, analysis.derivation.supertags()
         unmet = {at: given for at, given in sentence.corrections if not unifies(given, tags[at])}
         corrections = dict(enumerate(tags)) | unmet
-        return cls(list(sentence.words), list(sentence.spans), tuple(corrections.items()))
+        _, glued = surface_forms(sentence)
+        return cls(list(sentence.words), list(sentence.spans), tuple(corrections.items()), glued)
 
     def __str__(self) -> str:
         """As `parse` reads it."""
-        marked = [
-            without_spaces(token).replace(OPENING, "-LSB-" * 2).replace(CLOSING, "-RSB-" * 2)
-            for token in self.tokens
-        ]
-        for place, category in self.corrections:
-            marked[place] = f"{OPENING}{marked[place]} {HAS_CATEGORY} {category}{CLOSING}"
-        for start, end in self.spans:
-            marked[start] = f"{OPENING} {marked[start]}"
-            marked[end - 1] += f" {CLOSING}"
-        return " ".join(marked)
+        categories, edges = dict(self.corrections), {edge for span in self.spans for edge in span}
+        fused = {
+            start: (end, token)
+            for start, end, token in fused_tokens(self.tokens)
+            if edges.isdisjoint(range(start + 1, end))
+            and len({place in categories for place in range(start, end)}) == 1
+        }
+        opens = Counter(start for start, _ in self.spans)
+        closes = Counter(end for _, end in self.spans)
+        line, start = "", 0
+        while start < len(self.tokens):
+            end, token = fused.get(start, (start + 1, self.tokens[start]))
+            token = without_spaces(token).replace(OPENING, "-LSB-" * 2)
+            token = token.replace(CLOSING, "-RSB-" * 2)
+            if start in categories:
+                label = NEXT_WORD.join(str(categories[place]) for place in range(start, end))
+                token = f"{OPENING}{token} {HAS_CATEGORY} {label}{CLOSING}"
+            before = "" if start - 1 in self.glued else " "
+            after = "" if end - 1 in self.glued else " "
+            line += (OPENING + before) * opens[start] + token + (after + CLOSING) * closes[end]
+            line, start = line + after, end
+        return line.rstrip(" ")
 
 
 def without_brackets(line: str) -> str:
@@ -121,14 +142,19 @@ def _pieces(line: str) -> list[tuple[str, str, str]]:
     return pieces
 
 
-def _category(label: str, tokens: Sequence[str]) -> Category:
-    if len(tokens) != 1:
+def _categories(label: str, tokens: Sequence[str]) -> list[Category]:
+    parts = label.split(NEXT_WORD)
+    if len(parts) > 1 and len(parts) != len(tokens):
+        raise InputError(
+            f"there are {len(parts)} categories, but '{' '.join(tokens)[:80]}' is not that many "
+            "words; only a model trained on UD trees splits fused words"
+        )
+    if len(parts) != len(tokens):
         raise InputError(
             f"a category goes on one word, but '{' '.join(tokens)[:80]}' is {len(tokens)}; "
             "bracket a phrase without a category"
         )
-    category = parse_category(label)
-    return CONJ if category in COORDINATORS else category
+    return [CONJ if each in COORDINATORS else each for each in map(parse_category, parts)]
 
 
 def _letters(text: str) -> str:
