@@ -1,21 +1,28 @@
 """A conversation in which a user corrects the parser, and every verdict goes to a log."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from ccgctx._util.command_files import guarded
+from ccgctx._util.command_files import note_output
 from ccgctx._util.errors import InputError
-from ccgctx._util.files import StrPath
-from ccgctx.feedback.data import Example, Mention, append_to_log, read_log
+from ccgctx._util.files import StrPath, is_compressed
+from ccgctx.feedback.data import Example, Mention, append_to_log, salvage_log
 from ccgctx.feedback.model import Model
 from ccgctx.feedback.verdicts import Verdicts
 
 _HELP = (
     "Type a request. Then answer its parse with a correction, with yes or no, or with nothing to\n"
-    "move on. '/mention person Ada Byron' names an earlier entity; '/forget' drops them all."
+    "move on. '/mention person Ada Byron' names an earlier entity; '/forget' drops them all.\n"
+    "'/undo' goes back from a revision to the parse before it, so that you can confirm that."
 )
-_VERDICTS = {"y": True, "yes": True, "n": False, "no": False}
+_YES = (
+    "y|yes|yeah|yep|yup|ok|okay|sure|exactly|perfect|great|thats it"
+    "|(thats |that is |it is |its |looks )?(right|correct|good|fine)"
+)
+_NO = "n|no|nope|nah|try again|not that|(thats |that is )?(wrong|incorrect|not it|not right)"
+_POLITE = "please|thanks|thank you"
 _NO_OTHER = "I have no parse of this request that has not been rejected."
 
 Ask = Callable[[str], str]
@@ -29,8 +36,8 @@ def chat(
 
     The verdicts already in the log hold too. Under `threshold`, a parse is called a guess.
     """
-    append_to_log(log)
     conversation = _Conversation(model, log, _recall(log, say), threshold, ask, say)
+    append_to_log(log)
     model.parse(["hello"])  # an encoder loads now, and not in the first turn
     say(_HELP)
     mentions: tuple[Mention, ...] = ()
@@ -51,11 +58,19 @@ def chat(
 
 def _recall(log: StrPath, say: Say) -> Verdicts:
     """A row that a power cut tore must not lock the user out, or cost the other rows."""
-    if not Path(log).is_file():
-        return Verdicts()
-    # A log is only ever added to, so it alone may be both read and written.
-    with guarded():
-        return Verdicts(read_log(Path(log).absolute(), skip=lambda e: say(f"Not remembered: {e}")))
+    note_output(log)
+    rows, errors = salvage_log(log) if Path(log).is_file() and not is_compressed(log) else ([], [])
+    for error in errors:
+        say(f"Not remembered: {error}. Mend or delete that line before you train.")
+    return Verdicts(rows)
+
+
+def _verdict(answer: str) -> bool | None:
+    """True for a plain yes, False for a plain no, and None for a correction."""
+    words = " ".join(re.findall(r"\w+", answer.casefold().replace("’", "").replace("'", "")))
+    if re.fullmatch(f"(({_YES}|{_POLITE}) )+", f"{words} "):
+        return True
+    return False if re.fullmatch(f"(({_NO}|{_POLITE}) )+", f"{words} ") else None
 
 
 def _obey(command: str, mentions: tuple[Mention, ...]) -> tuple[Mention, ...]:
@@ -84,16 +99,26 @@ class _Conversation:
             self.say(f"parse: {parse}")
             confirmed = self.verdicts.confirmed(request)
             self.say(f"confidence: {'confirmed before' if confirmed else f'{confidence:.2f}'}")
+        earlier: list[str] = []
         while parse:
             if not (answer := self.ask("correction> ").strip()):
                 return
-            verdict = _VERDICTS.get(answer.casefold().rstrip(".!"))
+            if answer == "/undo" and earlier:
+                self.say(f"parse: {(parse := earlier.pop())}")
+                continue
+            if answer.partition(" ")[0] in ("/undo", "/mention", "/forget"):
+                self.say(
+                    "That cannot be done now. Answer the parse, or move on with an empty line."
+                )
+                continue
+            verdict = _verdict(answer)
             feedback = answer if verdict is None else ""
             row = replace(request, predicted=parse, feedback=feedback, confirmed=bool(verdict))
             append_to_log(self.log, row)
             self.verdicts.add(row)
             if verdict:
                 return
+            earlier.append(parse)
             [parse] = self.model.revise([row], self.verdicts)
             if parse:
                 self.say(f"revised: {parse}")

@@ -2,7 +2,7 @@
 
 import json
 import os
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from importlib.resources import files
 from pathlib import Path
@@ -18,12 +18,12 @@ from ccgctx._util.files import (
     read_lines,
     text_output,
 )
+from ccgctx._util.limits import MAX_LINE_CHARACTERS
 from ccgctx.feedback.tokens import is_balanced, tokenize
 
 MAX_TOKENS = 250
 MAX_CHARACTERS = 5_000
 MAX_ROWS = 200_000
-Skip = Callable[[InputError], object]
 
 
 @dataclass(frozen=True)
@@ -74,12 +74,30 @@ def read_examples(path: StrPath, encoding: str = "utf-8") -> list[Example]:
     return examples
 
 
-def read_log(path: StrPath, encoding: str = "utf-8", skip: Skip | None = None) -> list[Example]:
-    """A log of corrections and confirmations. A `parse` key is not read.
+def read_log(path: StrPath, encoding: str = "utf-8") -> list[Example]:
+    """A log of corrections and confirmations. A `parse` key is not read."""
+    return _read(path, encoding, "log")
 
-    With `skip`, a bad row is reported to it, and the other rows are returned.
-    """
-    return _read(path, encoding, "log", skip)
+
+def salvage_log(path: StrPath) -> tuple[list[Example], list[InputError]]:
+    """The rows of a UTF-8 log that a crash may have torn, and an error for each line left out."""
+    rows: list[Example] = []
+    errors: list[InputError] = []
+    try:
+        with Path(path).open(encoding="utf-8-sig", errors="surrogateescape") as stream:
+            lines = iter(lambda: stream.readline(MAX_LINE_CHARACTERS), "")
+            for number, text in enumerate(lines, 1):
+                if not (line := text.strip().strip("\0")):
+                    continue
+                if not (rows or errors) and (not line.startswith("{") or "\0" in line[:2]):
+                    raise InputError("not a log in UTF-8, with one JSON object a line", path)
+                try:
+                    rows.append(_from_row(_decode(line), "log"))
+                except InputError as error:
+                    errors.append(InputError(error.reason, path, number))
+    except OSError as error:
+        raise InputError(f"cannot read: {error.strerror or error}", path) from error
+    return rows, errors
 
 
 def read_utterances(path: StrPath | None, encoding: str = "utf-8") -> list[Example]:
@@ -87,23 +105,20 @@ def read_utterances(path: StrPath | None, encoding: str = "utf-8") -> list[Examp
     return _read(path, encoding, "utterances")
 
 
-def _read(
-    path: StrPath | None, encoding: str, role: str, skip: Skip | None = None
-) -> list[Example]:
+def _read(path: StrPath | None, encoding: str, role: str) -> list[Example]:
     examples: list[Example] = []
     for number, line in read_lines(path, encoding):
         if not line.strip():
             continue
-        if len(examples) == MAX_ROWS:
-            raise InputError(f"over {MAX_ROWS:,} rows", display_name(path), number)
         try:
+            if len(examples) == MAX_ROWS:
+                raise InputError(f"over {MAX_ROWS:,} rows")
             is_plain = role == "utterances" and not line.lstrip().startswith("{")
             examples.append(Example(line) if is_plain else _from_row(_decode(line), role))
         except InputError as error:
-            located = InputError(error.reason, display_name(path), number)
-            if not skip:
-                raise located from error
-            skip(located)
+            is_torn = role == "log" and not line.rstrip().endswith("}")
+            advice = ". If a crash cut this line short, delete it" * is_torn
+            raise InputError(error.reason + advice, display_name(path), number) from error
     return examples
 
 

@@ -1,8 +1,10 @@
 """Gradient steps for one parser: its rows, real and made up, and its losses."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from copy import copy, deepcopy
+from itertools import pairwise
 from typing import TypeVar
 
 import numpy as np
@@ -12,9 +14,10 @@ from torch.nn.functional import cross_entropy
 
 from ccgctx.feedback.data import Example
 from ccgctx.feedback.networks.paper import IMPOSSIBLE
-from ccgctx.feedback.notation import NAME, NOT_COPIED, VALUE
+from ccgctx.feedback.notation import NAME, NOT_COPIED, VALUE, Notation
 from ccgctx.feedback.parser import NeuralParser, pad
 from ccgctx.feedback.synthesis.rows import Synthesis
+from ccgctx.feedback.synthesis.wordings import Cues
 from ccgctx.feedback.tokens import Form
 from ccgctx.feedback.vocabulary import Source
 
@@ -38,6 +41,7 @@ class Learner:
         self.settings = settings = parser.settings
         simulated = settings.simulated_rows / max(settings.simulated_rows + corrected, 1)
         self.made_up = simulated if parser.reads_feedback else settings.recombined
+        self.cues: Cues = {}
         self.averages = list(parser.network.parameters())
         self.weights = list(self.student.network.parameters())
         self.optimizer = torch.optim.AdamW(
@@ -60,8 +64,12 @@ class Learner:
         parser = self.student
         sources = parser.sources([example for example, _ in pairs])
         rows = [(source, form) for source, (_, form) in zip(sources, pairs, strict=True)]
+        if self.settings.look_ahead:
+            self.cues = _cues(parser.notation, rows)
         if self.made_up:
-            synthesis = Synthesis(parser.notation, [(s.reading, f) for s, f in rows], self.rng)
+            synthesis = Synthesis(
+                parser.notation, [(s.reading, f) for s, f in rows], self.rng, self.cues
+            )
             make = synthesis.corrected if parser.reads_feedback else synthesis.recombined
             for i, chance in enumerate(self.rng.random(len(rows))):
                 if chance < self.made_up or (parser.reads_feedback and not pairs[i][0].feedback):
@@ -112,7 +120,7 @@ class Learner:
         """For each step, the next word to be copied; for each word, the name that it is under.
 
         After the last value the next word is the utterance's end. A word that is not copied has
-        symbol zero, the form's end.
+        symbol zero, the form's end. A name without a value is tied to the word that cues it.
         """
         notation, symbols = self.student.notation, self.student.vocabulary.symbols
         words = source.reading.request
@@ -126,7 +134,41 @@ class Learner:
         ahead = [len(source.reading.utterance)]
         for kind, at in zip(reversed(kinds), reversed(copied), strict=True):
             ahead.append(at if at != NOT_COPIED or kind == VALUE else ahead[-1])
-        return ahead[::-1], tags
+        ahead.reverse()
+        for step in _bare_names(kinds, copied):
+            cues = self.cues.get(form[step], {})
+            free = [at for at, word in enumerate(words) if word in cues and at not in copied]
+            ahead[step] = cue = max(free, key=lambda at: cues[words[at]], default=NOT_COPIED)
+            if cue != NOT_COPIED:
+                tags[cue] = symbols.get(form[step], 0)
+        return ahead, tags
+
+
+def _bare_names(kinds: list[str], copied: list[int]) -> list[int]:
+    """The places of names that have no value, such as `true`, other than the form's first."""
+    worded = [i for i, kind in enumerate(kinds) if kind in (NAME, VALUE)]
+    return [
+        step
+        for step, after in pairwise([*worded[1:], len(kinds)])
+        if kinds[step] == NAME and copied[step] == NOT_COPIED and VALUE not in kinds[after:][:1]
+    ]
+
+
+def _cues(notation: Notation, rows: Sequence[tuple[Source, Form]]) -> Cues:
+    """For each name, the words that go with it, as "on" with `true`, by Dice's coefficient."""
+    together: dict[str, Counter[str]] = defaultdict(Counter)
+    names: Counter[str] = Counter()
+    words: Counter[str] = Counter()
+    for source, form in rows:
+        said = set(source.reading.utterance).difference(form)
+        words.update(said)
+        for name in notation.symbols.intersection(form):
+            names[name] += 1
+            together[name].update(said)
+    return {
+        name: {w: dice for w, n in some.items() if (dice := 2 * n / (names[name] + words[w])) > 0.5}
+        for name, some in together.items()
+    }
 
 
 def split(items: list[_T], size: int) -> list[list[_T]]:

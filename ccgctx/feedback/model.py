@@ -1,6 +1,6 @@
 """A trained pair of parsers: parse, revise, evaluate, save and load."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field
 from itertools import compress
 from typing import Any, NamedTuple
@@ -19,7 +19,7 @@ from ccgctx.feedback.parser import NeuralParser, build_network
 from ccgctx.feedback.settings import SYSTEMS, Settings
 from ccgctx.feedback.tokens import END, render, tokenize
 from ccgctx.feedback.verdicts import Verdicts
-from ccgctx.feedback.vocabulary import Numbering, Reading, Vocabulary
+from ccgctx.feedback.vocabulary import Numbering, Vocabulary
 from ccgctx.feedback.word_vectors import RequestVectors
 from ccgctx.words.encoder import EncoderRecord
 from ccgctx.words.vectors import Pretrained
@@ -80,12 +80,16 @@ class Model:
     def answer(
         self,
         examples: Sequence[Example | str],
-        verdicts: Verdicts | None = None,
+        verdicts: Verdicts | Iterable[Example] | None = None,
         threshold: float | None = None,
     ) -> list[Answer]:
         """Each utterance's form with its confidence: a confirmed one, and never a rejected one."""
+        if isinstance(examples, str):
+            raise InputError("expected a list of requests, not one string")
+        if threshold is not None and not 0 <= threshold <= 1:
+            raise InputError(f"the threshold is a probability, from 0 to 1, not {threshold}")
         rows = [Example(row) if isinstance(row, str) else row for row in examples]
-        verdicts, parser = verdicts or Verdicts(), self.task_parser
+        verdicts, parser = Verdicts.of(verdicts), self.task_parser
         threshold = self.settings.threshold if threshold is None else threshold
         searched = parser.search(rows, barred=list(map(verdicts.rejected, rows)))
         answers = []
@@ -93,18 +97,22 @@ class Model:
             if form := verdicts.confirmed(row):
                 answers.append(Answer(render(form), 1.0, True))
             elif found:
-                chance = self.confidence.of(parser.notation, Reading.of(row).request, found[0])
+                chance = self.confidence.of(
+                    parser.notation, parser.sources([row])[0].reading.request, found[0]
+                )
                 answers.append(Answer(render(found[0].form), chance, chance >= threshold))
             else:
                 answers.append(Answer("", 0.0, False))
         return answers
 
-    def revise(self, examples: Sequence[Example], verdicts: Verdicts | None = None) -> list[str]:
+    def revise(
+        self, examples: Sequence[Example], verdicts: Verdicts | Iterable[Example] | None = None
+    ) -> list[str]:
         """The best form for each example, given its feedback, on which both parsers agree.
 
         It is never the `predicted` or another rejected one, so it is empty if there is no other.
         """
-        settings, verdicts = self.settings, verdicts or Verdicts()
+        settings, verdicts = self.settings, Verdicts.of(verdicts)
         barred = [{tokenize(row.predicted), *verdicts.rejected(row)} for row in examples]
         parser = self.feedback_parser or self.task_parser
         if not settings.revision_weight:
@@ -123,7 +131,10 @@ class Model:
             "system": self.system,
             "settings": asdict(self.settings),
             "parsers": [{"words": p.vocabulary.counts, "symbols": p.symbols} for p in self.parsers],
-            "notation": [sorted(notation.symbols), notation.parent_inside, sorted(notation.facts)],
+            "notation": {
+                name: sorted(value) if isinstance(value, frozenset) else value
+                for name, value in vars(notation).items()
+            },
             "confidence": asdict(self.confidence),
             "encoder": encoder and asdict(encoder.pretrained.record),
         }
@@ -171,9 +182,15 @@ def _restore(
     settings = Settings(**header["settings"])
     if settings.name_words > MAX_TOKENS:
         raise ValueError("a size that no array bounds is out of range")
-    stored, (symbols, parent_inside, facts) = header["parsers"][number], header["notation"]
+    stored, shown = header["parsers"][number], header["notation"]
     vocabulary = Vocabulary(stored["words"], stored["symbols"])
-    notation = Notation(frozenset(symbols), parent_inside, frozenset(map(tuple, facts)))
+    notation = Notation(
+        frozenset(shown["symbols"]),
+        shown["parent_inside"],
+        frozenset(map(tuple, shown["facts"])),
+        shown["plain_ends"],
+        frozenset(shown["plain_starts"]),
+    )
     reads_feedback = number == 1 and header["system"] == "full"
     # Sizes are checked against the arrays before any memory is spent on them.
     with torch.device("meta"):
@@ -236,7 +253,7 @@ def evaluate(model: Model, examples: Sequence[Example]) -> dict[str, float]:
 
 def _from_format_1(contents: Contents) -> Contents:
     header, arrays = contents
-    added: dict[str, Any] = {"notation": [[], False, []], "confidence": {}, "encoder": None}
+    added: dict[str, Any] = {"notation": vars(Notation()), "confidence": {}, "encoder": None}
     settings = _FIXED_IN_FORMAT_1 | header["settings"]
     settings |= {"last_proposals": settings["proposals"], "feedback_dropout": settings["dropout"]}
     return header | added | {"settings": settings}, arrays

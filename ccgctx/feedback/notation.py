@@ -11,7 +11,9 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
+from ccgctx.feedback.data import Example
 from ccgctx.feedback.tokens import BRACKETS, CLOSER_OF, END, QUOTE_MARKS, Form, name_words
+from ccgctx.feedback.vocabulary import Reading
 
 NAME, VALUE = "<name>", "<value>"
 NOT_COPIED = -1
@@ -19,12 +21,14 @@ _DELIMITERS = {*CLOSER_OF, *CLOSER_OF.values()}
 _AFTER_A_KEY = {*BRACKETS, "=", ":"}
 # With more forms than this that are unlike every other, the next form will often be too.
 _MOST_NOVEL = 0.2
+_UNUSUAL = 0.1
+_STOPS = {".", "?", "!"}
 
 Pairs = Sequence[tuple[Form, Form]]
 """Each is the words of a request, and a form."""
 Fact = tuple[str, ...]
 """One of `("child", parent, name)`; `("again", parent, name)`, a second under the same parent;
-`("value", parent, kind)`, what a value may follow; `("empty", parent)`; `("next", kind, kind)`."""
+`("value", name, kind)`, what a value may follow; `("empty", parent)`; `("next", kind, kind)`."""
 
 
 class Place(NamedTuple):
@@ -40,6 +44,8 @@ class Place(NamedTuple):
     name: str = ""
     quote: str = ""
     """What will close the open string."""
+    topic: str = ""
+    """The first key's value if it is a name, as in `{"intent": "play"}`. It joins each parent."""
 
 
 @dataclass(frozen=True)
@@ -48,13 +54,17 @@ class Notation:
     parent_inside: bool = False
     facts: frozenset[Fact] = frozenset()
     """All that a well-formed form may do. If empty, the forms show no nesting to keep to."""
+    plain_ends: bool = False
+    """Whether the requests go without final punctuation."""
+    plain_starts: frozenset[str] = frozenset()
+    """If they go without a capital, the words that they start with, other than values."""
 
     @classmethod
     def of(cls, pairs: Pairs) -> "Notation":
         """Learn from pairs of a request's words and its gold form."""
         opened = [b for _, form in pairs for a, b in pairwise(form) if a in BRACKETS]
         inside = all(form[0] in BRACKETS for _, form in pairs) and _mostly(map(name_words, opened))
-        notation = cls(_symbols(pairs, inside), inside)
+        notation = cls(_symbols(pairs, inside), inside)._with_style(pairs)
         shown = [set(notation._facts(*pair)) for pair in {p[1]: p for p in pairs}.values()]
         counts = Counter(fact for facts in shown for fact in facts)
         repeated = {form for form, n in Counter(form for _, form in pairs).items() if n > 1}
@@ -64,6 +74,26 @@ class Notation:
         )
         is_shown = novel <= _MOST_NOVEL * len(pairs)
         return replace(notation, facts=frozenset(counts)) if is_shown else notation
+
+    def _with_style(self, pairs: Pairs) -> "Notation":
+        said = [(Reading(words).utterance, form) for words, form in pairs]
+        stops = [words[-1] in form for words, form in said if words[-1] in _STOPS]
+        starts = [words[0] for words, form in said if words[0] not in form]
+        has_capitals = sum(not word.islower() for word in starts) > _UNUSUAL * len(pairs)
+        return replace(
+            self,
+            plain_ends=not any(stops) and len(stops) <= _UNUSUAL * len(pairs),
+            plain_starts=frozenset(() if has_capitals else filter(str.islower, starts)),
+        )
+
+    def restyled(self, example: Example) -> Example:
+        """Without the capital and stop that a speech recogniser adds, if training had none."""
+        text = example.utterance.strip()
+        if self.plain_ends:
+            text = text.rstrip(".?! ") or text
+        if (first := text.split()[0].rstrip(",")).lower() in self.plain_starts:
+            text = text.lower() if text.isupper() else text.replace(first, first.lower(), 1)
+        return example if text == example.utterance else replace(example, utterance=text)
 
     def extended(self, gold: Pairs, confirmed: Pairs, rejected: Pairs) -> "Notation":
         """Add what more forms show. Some of a log's parses are wrong, so none of them licenses a
@@ -114,12 +144,15 @@ class Notation:
         return (fact for _, facts in self.walk(words, form) for fact in facts)
 
     def _step(self, place: Place, token: str, kind: str) -> tuple[Place, list[Fact]]:
-        parents, children, last, before, name, quote = place
+        parents, children, last, before, name, quote, topic = place
         if quote and kind not in (NAME, quote):
             kind = VALUE
         facts: list[Fact] = []
         if kind == VALUE:
-            facts += [("value", parents[-1], before + last)] * (last != VALUE)
+            facts += [("value", name, before + last)] * (last != VALUE)
+            # Where strings are quoted, a bare value of several words is usually a syntax error.
+            is_bare = last == VALUE and not quote and not QUOTE_MARKS.isdisjoint(self.symbols)
+            facts += [("next", VALUE, VALUE)] * is_bare
         elif kind in BRACKETS.values() and (last, name) == (NAME, parents[-1]):
             facts.append(("empty", name))
         else:
@@ -127,7 +160,11 @@ class Notation:
         if kind == NAME:
             is_parent = self.parent_inside and last in BRACKETS
             up = len(parents) - 1 - is_parent
-            facts.append(("again" if token in children[up] else "child", parents[up], token))
+            facts.append(
+                ("again" if token in children[up] else "child", parents[up] + topic, token)
+            )
+            if (before or last) == ":" and len(parents) == 2 and len(children[-1]) == 1:
+                topic = f" {token}"
             children = (*children[:up], children[up] | {token}, *children[up + 1 :])
             parents, name = (*parents[:-1], token) if is_parent else parents, token
         elif kind in BRACKETS:
@@ -137,7 +174,9 @@ class Notation:
             parents, children, name = parents[:-1], children[:-1], parents[-1]
         elif kind in _DELIMITERS:
             quote = CLOSER_OF.get(kind, "")
-        return Place(parents, children, kind, last * (kind in QUOTE_MARKS), name, quote), facts
+        return Place(
+            parents, children, kind, last * (kind in QUOTE_MARKS), name, quote, topic
+        ), facts
 
     def advance(self, place: Place, token: str, copyable: Collection[str]) -> Place | None:
         """The place after `token`, or None if no training form does the like."""
@@ -145,6 +184,9 @@ class Notation:
             return place
         # A word of a value may be spelled like a symbol, as "room" is in "living room".
         may_be_value = token in copyable and token not in _DELIMITERS
+        is_mark = self.kind(token) not in (NAME, VALUE, place.quote)
+        if place.quote and (token == place.quote[-1] or (is_mark and token not in copyable)):
+            return None
         for kind in (self.kind(token), VALUE)[: 1 + may_be_value]:
             after, facts = self._step(place, token, kind)
             if self.facts.issuperset(facts):

@@ -114,13 +114,13 @@ class NeuralParser:
     def sources(self, examples: Sequence[Example]) -> list[Source]:
         if len(self._sources) > _CACHED_SOURCES:
             self._sources.clear()
-        new = dict.fromkeys(example for example in examples if example not in self._sources)
+        new = {row: self.notation.restyled(row) for row in examples if row not in self._sources}
         if self.encoder:
-            self.encoder.prepare(new)
-        for example in new:
+            self.encoder.prepare(new.values())
+        for typed, example in new.items():
             vectors = self.encoder.of(example) if self.encoder else None
             reading = Reading.of(example)._replace(vectors=vectors)
-            self._sources[example] = self.numbering.source(reading)
+            self._sources[typed] = self.numbering.source(reading)
         return [self._sources[example] for example in examples]
 
     def describe(self, source: Source, token: str) -> tuple[int, int, int]:
@@ -171,7 +171,7 @@ class NeuralParser:
         return self.force(self.sources([example]), [form]).attention[0, :-1].cpu().numpy()
 
     def is_well_formed(self, example: Example, form: Form) -> bool:
-        return self.notation.admits(form, self.sources([example])[0].descriptions)
+        return self.notation.admits(form, self.sources([example])[0].said)
 
     def _frontiers(self, examples: Sequence[Example], width: int) -> Iterator["_Frontier"]:
         """Batches of examples, which are smaller where requests are long or symbols many."""
@@ -308,7 +308,7 @@ class _Frontier:
                 if room[row]:
                     source = self.sources[row]
                     token = self._token(source, output)
-                    if place := notation.advance(places[parent], token, source.descriptions):
+                    if place := notation.advance(places[parent], token, source.said):
                         room[row] -= 1
                         if token != END or self.prefixes[parent][0] not in barred[row]:
                             kept.append(i)

@@ -148,7 +148,7 @@ class Start:
     def _blank(self) -> NeuralParser:
         notation = Notation.of(requests(_gold(self.examples)))
         if not self.settings.well_formed:
-            notation = replace(notation, facts=frozenset())
+            notation = Notation(notation.symbols, notation.parent_inside)
         return NeuralParser(Vocabulary(), self.settings, notation, self.encoder, device=self.device)
 
     def _ready(

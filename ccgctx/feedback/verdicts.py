@@ -21,6 +21,10 @@ class Verdicts:
         for row in log:
             self.add(row)
 
+    @classmethod
+    def of(cls, log: "Verdicts | Iterable[Example] | None") -> "Verdicts":
+        return log if isinstance(log, Verdicts) else cls(log or ())
+
     def add(self, row: Example) -> None:
         request, form = _request(row), tokenize(row.predicted)
         if not row.confirmed:

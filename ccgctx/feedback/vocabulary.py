@@ -5,7 +5,8 @@ import zlib
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -44,7 +45,7 @@ class Reading(NamedTuple):
 
     @property
     def utterance(self) -> Form:
-        return self.request[: self.request.index(_STOP)]
+        return tuple(takewhile(_STOP.__ne__, self.request))
 
     def parts(self, parts: Sequence[int]) -> dict[int, Form]:
         cut = self.request.index(_STOP) + 1
@@ -97,7 +98,9 @@ class Vocabulary:
         uses: Counter[str] = Counter()
         for example in examples:
             reading, form = Reading.of(example), tokenize(example.parse or example.predicted)
-            written = [t for t in form if t not in reading.request or t in notation]
+            # A log's parse may hold a value from a correction, which is no symbol for that.
+            is_logged = bool(notation) and not example.parse
+            written = [t for t in form if t in notation or not (is_logged or t in reading.request)]
             tokens = [token for part in reading.parts(parts).values() for token in part]
             # Whatever can be opened must be closable, or decoding could reach a dead end.
             written += [CLOSER_OF[token] for token in form if token in CLOSER_OF]
@@ -140,6 +143,11 @@ class Source:
     """Each input token's OUTPUT, WORD and SHAPE."""
     copies: list[str]
     """The tokens that only copying can write, in the order of their OUTPUT numbers."""
+
+    @cached_property
+    def said(self) -> set[str]:
+        """The user's own tokens, of those that this parser reads."""
+        return {*self.reading.request, *self.reading.feedback} & self.descriptions.keys()
 
 
 class Numbering:

@@ -102,10 +102,10 @@ def test_chat_writes_a_log_that_train_reads(feedback_files, feedback_model_file,
 
 def test_a_correction_is_logged_before_a_crash(feedback_model, tmp_path, monkeypatch):
     monkeypatch.setattr(type(feedback_model), "revise", lambda *_: sys.exit(1))
-    turns = iter([REQUEST, "not that"])
+    turns = iter([REQUEST, "not by him"])
     with pytest.raises(SystemExit):
         feedback.chat(feedback_model, tmp_path / "log", lambda _: next(turns))
-    assert [row.feedback for row in feedback.read_log(tmp_path / "log")] == ["not that"]
+    assert [row.feedback for row in feedback.read_log(tmp_path / "log")] == ["not by him"]
 
 
 def test_chat_refuses_a_log_that_it_cannot_write(feedback_model_file, tmp_path):

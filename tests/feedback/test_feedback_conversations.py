@@ -7,6 +7,7 @@ from itertools import pairwise
 import pytest
 
 from ccgctx import feedback
+from ccgctx._util.errors import InputError
 from ccgctx.feedback import Example, tokenize
 
 
@@ -112,3 +113,31 @@ def test_a_torn_row_costs_only_itself(talk, tmp_path):
     said = talk("call Ada")
     assert "line 1" in said[0]
     assert parses(said) == [right]
+
+
+@pytest.mark.parametrize("tear", [b'{"utterance": "play Zo\xc3', b"\0" * 40])
+def test_a_tear_at_the_end_does_not_lock_the_user_out(talk, tmp_path, tear):
+    right = parses(talk("call Ada", "no", "yes"))[-1]
+    (log := tmp_path / "log.jsonl").write_bytes(log.read_bytes() + tear)
+    assert parses(talk("call Ada")) == [right]
+
+
+@pytest.mark.parametrize("content", ['{"utterance": "a"}\n'.encode("utf-16"), b"PK\3\4"])
+def test_a_file_that_is_no_log_is_left_as_it_is(talk, tmp_path, content):
+    (tmp_path / "log.jsonl").write_bytes(content)
+    with pytest.raises(InputError, match="not a log"):
+        talk()
+    assert (tmp_path / "log.jsonl").read_bytes() == content
+
+
+def test_everyday_answers_and_commands_are_not_corrections(talk, tmp_path):
+    turns = ["call Ada", "Yes please!", "call Omar", "/forget", "That's right, thanks"]
+    shown = parses(talk(*turns, "call Luis", "no thanks", "/undo", "ok", "call Luis"))
+    assert shown[2] == shown[4] == shown[5] != shown[3]
+    verdicts = [(r.confirmed, r.feedback) for r in feedback.read_log(tmp_path / "log.jsonl")]
+    assert verdicts == [(True, ""), (True, ""), (False, ""), (True, "")]
+
+
+def test_a_recognisers_capital_and_stop_change_nothing(assistant):
+    plain, *others = assistant.answer(["play Adele", "Play Adele.", "play Adele?"])
+    assert others == [pytest.approx(plain)] * 2

@@ -122,3 +122,17 @@ def test_any_form_can_be_simulated(form):
     synthesis = Synthesis(notation, pairs, np.random.default_rng(0))
     assert all(is_balanced(synthesis.corrected(0)[1]) for _ in range(50))
     assert synthesis.recombined(0)[1] == tokenize(form)
+
+
+def test_json_with_the_intent_as_a_value_stays_valid_and_keeps_each_intents_slots():
+    def form(intent, slots):
+        return tokenize(f'{{"intent": "{intent}", "slots": {{{slots}}}}}')
+
+    gold = [form("play", '"artist": "x y"'), form("timer", '"amount": 5')] * 5
+    notation = Notation.of([(("x", "y", "5"), some) for some in gold])
+    assert all(notation.admits(some, ()) for some in gold)
+    wrong = ['"artist": "x"', '"amount": 5 y', '"amount": "5"']
+    assert not any(notation.admits(form("timer", slots), ()) for slots in wrong)
+    bracketed = form("play", '"artist": "x}"')
+    assert notation.admits(bracketed, {"}"})
+    assert not notation.admits(bracketed, ())

@@ -1,5 +1,6 @@
 """What training learns, and what it must not see."""
 
+import json
 import runpy
 from dataclasses import replace
 from pathlib import Path
@@ -161,3 +162,14 @@ def test_a_damaged_model_is_refused(feedback_model_file, tmp_path, damage):
 def test_an_unknown_device_is_refused(feedback_model_file):
     with pytest.raises(CcgctxError, match="cannot use device 'abacus'"):
         feedback.Model.load(feedback_model_file, "abacus")
+
+
+def test_a_value_that_is_not_copied_is_learned_from_the_word_that_cues_it():
+    def row(room, word):
+        slots = {"room": room, "state": word == "on"}
+        form = json.dumps({"intent": "light", "slots": slots})
+        return Example(f"turn {word} the light in the {room}", parse=form)
+
+    seed = [row(room, word) for room in ("hall", "den", "office", "shed") for word in ("on", "off")]
+    model = feedback.train(seed, system="self-training", settings=Settings(seed_epochs=12)).model
+    assert feedback.evaluate(model, [row("attic", "on"), row("attic", "off")])["accuracy"] == 100

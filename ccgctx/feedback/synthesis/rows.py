@@ -5,13 +5,13 @@ The swapping is Jia and Liang's (2016) data recombination.
 
 import random
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 import numpy as np
 
 from ccgctx.feedback.notation import NOT_COPIED, Notation
 from ccgctx.feedback.synthesis.slots import Inventory, Item, Slot, Token
-from ccgctx.feedback.synthesis.wordings import Speaker
+from ccgctx.feedback.synthesis.wordings import Cues, Speaker
 from ccgctx.feedback.tokens import Form, is_balanced, name_words
 from ccgctx.feedback.vocabulary import Reading, is_marker
 
@@ -37,6 +37,8 @@ _UNSAID = 0.06
 _SWAPPED_VALUE = 0.5
 _FOREIGN = 0.2
 _TRIES = 5
+_CHANGES_MIND = 0.3
+_ECHO = 0.4
 
 Change = tuple[list[Item], list[Item]]
 """What the wrong parse has at some place, and what the user meant there."""
@@ -46,12 +48,16 @@ class Synthesis:
     """Makes rows like the numbered one of `pairs`, each a reading and its right form."""
 
     def __init__(
-        self, notation: Notation, pairs: Sequence[tuple[Reading, Form]], rng: np.random.Generator
+        self,
+        notation: Notation,
+        pairs: Sequence[tuple[Reading, Form]],
+        rng: np.random.Generator,
+        cues: Cues | None = None,
     ) -> None:
         self.readings = [reading for reading, _ in pairs]
         self.inventory = Inventory(notation, [(reading.request, form) for reading, form in pairs])
         self.random = random.Random(int(rng.integers(2**63)))
-        self.speaker = Speaker(self.random, self.readings, notation.symbols)
+        self.speaker = Speaker(self.random, self.readings, notation.symbols, cues or {})
 
     def recombined(self, number: int) -> tuple[Reading, Form]:
         reading, items = self._swap_values(number)
@@ -73,11 +79,18 @@ class Synthesis:
         [count] = self.random.choices(range(1, 1 + len(_MISTAKES)), _MISTAKES)
         clauses: list[list[str]] = []
         kinds = self.random.choices([*_MISTAKE_KINDS], [*_MISTAKE_KINDS.values()], k=4 * count)
+        # In a chat, users often change their minds. Real feedback would show if these ones do.
+        changes_mind = not reading.feedback and self.random.random() < _CHANGES_MIND
+        if changes_mind:
+            kinds = self.random.choices(["new value", "new slot"], (1, 1), k=4 * count)
         # If nothing has gone wrong by the end, a symbol does: some forms have no slots.
         for turn, kind in enumerate([*kinds, "symbol"]):
             wanted = count if turn < len(kinds) else 1
             if len(clauses) < wanted and (change := self._spoil(kind, changes, reading.request)):
-                clauses += self._correct(change, may_turn=not kind.startswith("new"))
+                if changes_mind and kind != "symbol" and self.random.random() < _ECHO:
+                    clauses.append(self._echo(*change))
+                else:
+                    clauses += self._correct(change, may_turn=not kind.startswith("new"))
         feedback = self.speaker.sentence(clauses)
         shown, meant = (
             self.inventory.write([item for change in changes for item in change[side]])
@@ -203,6 +216,14 @@ class Synthesis:
             length = self.random.choice((1, 1, 2, 2, 3))
             return tuple(map(self.speaker.strange, self.random.choices(like.value, k=length)))
         return like.value if {*like.value}.isdisjoint(words) else None
+
+    def _echo(self, shown: list[Item], meant: list[Item]) -> list[str]:
+        """A new value after words that requests put before one, as "in the kitchen"."""
+        [new] = (item for item in meant if isinstance(item, Slot))
+        number, like = self.random.choice(self.inventory.by_name[new.name])
+        before = self.readings[number].request[: max(like.start, 0)]
+        lead = [*takewhile(str.islower, reversed(before))][: self.random.choice((0, 1, 2, 2))][::-1]
+        return self.speaker.echo(lead, shown[0] if shown else None, new)
 
     def _correct(self, change: Change, *, may_turn: bool) -> list[list[str]]:
         """The clauses that mend one mistake. The change may be turned round, or left standing."""

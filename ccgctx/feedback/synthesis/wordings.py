@@ -6,7 +6,7 @@ work something out from the request.
 """
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cache
 
 from ccgctx.feedback.synthesis.slots import Item, Slot
@@ -17,6 +17,9 @@ from ccgctx.feedback.vocabulary import Reading
 _VAGUE = 0.22
 _SHORT_NAME = 0.3
 _STRANGE_WORD = 0.15
+_BY_CUE = 0.7
+Cues = Mapping[str, Mapping[str, float]]
+"""For each name, the words of requests that go with it, and how closely."""
 
 _BOTH = (
     "the N is V",
@@ -122,9 +125,10 @@ class Speaker:
     """Puts simulated corrections into words."""
 
     def __init__(
-        self, rng: random.Random, readings: Sequence[Reading], symbols: frozenset[str]
+        self, rng: random.Random, readings: Sequence[Reading], symbols: frozenset[str], cues: Cues
     ) -> None:
         self.random, self.readings, self.symbols = rng, readings, symbols
+        self.cues = cues
 
     def sentence(self, clauses: list[list[str]]) -> Form:
         """With no clauses, a bare rejection."""
@@ -153,6 +157,13 @@ class Speaker:
             clause += fields[word] if word in fields else self._vary(word)
         return clause
 
+    def echo(self, lead: list[str], old: Item | None, new: Slot) -> list[str]:
+        said = [*lead, *self._value(new)]
+        if not isinstance(old, Slot) or self.random.random() < 0.7:
+            return said
+        denied = ["not", *lead, *self._value(old)]
+        return self.random.choice([[*denied, ",", *said], [*said, ",", *denied]])
+
     def _name(self, name: str, rival: str) -> Form:
         """People say a name's words, often only one that tells it from its rival."""
         words = name_words(name)
@@ -163,6 +174,8 @@ class Speaker:
 
     def _value(self, slot: Slot) -> Form:
         is_name = not slot.span and slot.value[0] in self.symbols
+        if is_name and (cues := self.cues.get(slot.value[0])) and self.random.random() < _BY_CUE:
+            return (max(sorted(cues), key=cues.__getitem__),)
         return self._name(slot.value[0], "") if is_name and len(slot.value) == 1 else slot.value
 
     def _vary(self, word: str) -> list[str]:
