@@ -135,14 +135,17 @@ class Start:
         progress: Progress | None = None,
     ) -> NeuralParser:
         """With cursors, the feedback parser starts from what the task parser knows of requests."""
-        settings, gold = self.settings, _gold(self.examples)
+        settings, gold, epochs = self.settings, _gold(self.examples), self.settings.seed_epochs
         with _seeded(self.seed, 1) as rng:
             origin = task_parser if reads_feedback and settings.has_cursors else None
             parser = self._ready(origin or self._blank(), reads_feedback, vectors)
             if reads_feedback and settings.simulated_rows:
                 # However few the forms, there are as many wordings to learn.
                 gold *= math.ceil(_FEWEST_CORRECTIONS / len(gold))
-            Stage("feedback parser", [parser], gold, [], settings.seed_epochs, rng, progress).run()
+                if not any(row.feedback for row in self.examples):
+                    # With no real wording to go by, it takes longer to become sure of any.
+                    epochs += epochs // 2
+            Stage("feedback parser", [parser], gold, [], epochs, rng, progress).run()
             return parser
 
     def _blank(self) -> NeuralParser:

@@ -37,7 +37,7 @@ _UNSAID = 0.06
 _SWAPPED_VALUE = 0.5
 _FOREIGN = 0.2
 _TRIES = 5
-_CHANGES_MIND = 0.3
+_CHANGES_MIND = 0.15
 _ECHO = 0.4
 
 Change = tuple[list[Item], list[Item]]
