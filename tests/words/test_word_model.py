@@ -172,3 +172,11 @@ def test_however_short_the_run_it_trains_both_networks(example):
     model = train(*example[:2], burn_in=0, sweeps=1).model
     assert "tagger.first" in model.words.arrays
     assert len(model.factors) == 2
+
+
+def test_a_stray_conj_among_many_entries_gets_no_such_share():
+    data = numbered({"that": ["conj", "NP", "N", "S", "S/S"]}, ["that"] * 1_000)
+    listed, tags = data.vocabulary.listed, data.vocabulary.tags
+    guesses = np.array([1e-6 if str(tags[tag]) == "conj" else 0.25 for tag in listed.column])
+    counts = by_entry(data.vocabulary, EntryCounts(data)(listed.with_values(guesses)))
+    assert counts["that", "conj"] < 2

@@ -32,6 +32,8 @@ FIRST_GUESS_POWER, FIRST_SIZE_POWER = 0.8, -0.6
 """Before there are any trees."""
 LEAST_MARKER_GUESS = 0.3
 """Too few words are punctuation or `conj` for the guesser to learn what they look like."""
+MARKER_ENTRIES = 4
+"""Among more entries than this, such a one is often a stray, and would take over the word."""
 VARIANTS_POWER = 0.4
 """A word that lists many categories of one family is often of that family."""
 PUNCTUATION_ODDS = 4.5
@@ -74,7 +76,9 @@ class EntryCounts:
         tags = data.vocabulary.tags
         self._odds = _entry_odds(listed, tags)
         self._sizes = np.array([tag.size for tag in tags], dtype=np.float64)
-        self._is_marker = np.array([tag.is_punctuation or tag is CONJ for tag in tags])
+        is_marker = np.array([tag.is_punctuation or tag is CONJ for tag in tags])[listed.column]
+        has_few = listed.sizes[listed.row] <= MARKER_ENTRIES
+        self._least_guess = LEAST_MARKER_GUESS * (is_marker & has_few)
 
     def __call__(
         self, guesses: Rows, uses: NDArray[np.float64] | None = None
@@ -94,7 +98,7 @@ class EntryCounts:
     ) -> NDArray[np.float64]:
         """Each entry's share of its word's raw tokens."""
         word, tag = self._listed.row, self._listed.column
-        guess, size = np.maximum(guess, LEAST_MARKER_GUESS * self._is_marker[tag]), self._sizes[tag]
+        guess, size = np.maximum(guess, self._least_guess), self._sizes[tag]
         if uses is None:
             odds = guess**FIRST_GUESS_POWER * size**FIRST_SIZE_POWER
         else:
