@@ -15,7 +15,7 @@ from ccgctx.grammar.combinators import COORDINATION, functor_rules
 from ccgctx.grammar.meanings import Meaning, Meanings
 from ccgctx.text.ud_tree import UPOS
 from ccgctx.ud import convert
-from ccgctx.ud.from_ccg.relations import RELATIONS
+from ccgctx.ud.from_ccg._names import RELATIONS
 
 PREPOSITION = r"((S\NP)\(S\NP))/NP"
 

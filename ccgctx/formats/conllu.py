@@ -57,8 +57,12 @@ def parse_conllu(lines: Lines) -> Iterator[Sentence]:
     other_rows: list[tuple[int, str]] = []
     count = first_line = 0
     for written in itertools.chain(lines, [""]):
-        line = written.strip()
-        if line.startswith("#"):
+        cells = written.split()
+        # Most lines are simply the next word, with nothing to trim or to complain of.
+        is_next = rows and len(cells) == len(names) and cells[0] == str(len(rows) + 1)
+        if is_next and "\t".join(cells) == written:
+            rows.append(cells)
+        elif (line := written.strip()).startswith("#"):
             key, value = _key_and_value(line)
             if key == "global.columns":
                 names = _column_names(value)
@@ -126,7 +130,7 @@ def _fields(table: dict[str, Sequence[str]], comments: list[str]) -> dict[str, A
     }
     # In other people's files a comment named like one of ours may mean anything.
     misc = table.get("misc", [BLANK])
-    if any("Supertag=" in cell for cell in misc):
+    if "Supertag=" in "\t".join(misc):
         _read_our_own(fields, table, said)
     elif all("(<L " in cell for cell in misc):  # depccg spreads an AUTO line down this column
         derivation, words, _ = parse_derivation(" ".join(misc).split(), {})
@@ -136,19 +140,25 @@ def _fields(table: dict[str, Sequence[str]], comments: list[str]) -> dict[str, A
         table = {name: table[name] for name in ("lemma", "pos") if name in table and not failed}
     elif (rank := said.get("rank", "")).isdecimal() and fields["id"].endswith(f"-{rank}"):
         fields |= {"rank": int(rank[:9]), "id": fields["id"].removesuffix(f"-{rank}")}
-    fields["columns"] = {name: list(cells) for name, cells in table.items() if {*cells} != {BLANK}}
+    fields["columns"] = {name: list(cells) for name, cells in table.items() if not _is_blank(cells)}
     return fields
 
 
+def _is_blank(cells: Sequence[str]) -> bool:
+    return cells.count(BLANK) == len(cells)
+
+
 def _heads(cells: Sequence[str], words: Sequence[str]) -> list[int] | None:
-    if all(cell == BLANK for cell in cells):
+    if _is_blank(cells):
         return None
+    heads = []
     for cell, word in zip(cells, words, strict=True):
         if not cell.isdecimal() or len(cell) > 9:
             raise InputError(f"the head of '{word}' must be a word's number, not '{cell}'")
-        if int(cell) > len(words):
+        if (head := int(cell)) > len(words):
             raise InputError(f"the head of '{word}' lies outside the sentence")
-    return list(map(int, cells))
+        heads.append(head)
+    return heads
 
 
 def _read_our_own(

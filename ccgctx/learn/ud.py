@@ -15,7 +15,7 @@ from ccgctx.text.sentence import BLANK
 from ccgctx.text.ud_tree import UPOS, UDTree
 from ccgctx.text.vocabulary import Text
 from ccgctx.ud.from_ccg import by_rules
-from ccgctx.ud.from_ccg.relations import RELATIONS
+from ccgctx.ud.from_ccg._names import RELATIONS
 from ccgctx.words.learned import _attachments
 from ccgctx.words.learned._network import Layers
 from ccgctx.words.learned.attachments import output_count

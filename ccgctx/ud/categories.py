@@ -9,9 +9,10 @@ import unicodedata
 from ccgctx.grammar.category import BACKWARD, CONJ, FORWARD, NP, Atom, Category, Functor, S
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.rules import RuleSet
+from ccgctx.ud._word import Word
 from ccgctx.ud.from_ccg.shapes import CORE, FIXED, PREDICATE, modified
 from ccgctx.ud.function_words import ARGUMENTS, is_clause, is_nominal
-from ccgctx.ud.tree import UnconvertibleError, Word, lift
+from ccgctx.ud.tree import UnconvertibleError, lift
 
 VP = Functor(S, BACKWARD, NP)
 MAX_ATOMS = 32

@@ -10,9 +10,10 @@ from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.sentence import BLANK, Sentence
+from ccgctx.ud._word import Word
 from ccgctx.ud.categories import derive
 from ccgctx.ud.function_words import promote_function_words
-from ccgctx.ud.tree import UnconvertibleError, Word, link, make_projective
+from ccgctx.ud.tree import UnconvertibleError, link, make_projective
 
 
 class LeftOut(NamedTuple):

@@ -7,7 +7,7 @@ thing that its phrase modifies, and the function word would say nothing.
 import unicodedata
 from itertools import dropwhile, takewhile
 
-from ccgctx.ud.tree import Word
+from ccgctx.ud._word import Word
 
 ARGUMENTS = ("nsubj", "obj", "iobj", "csubj", "ccomp", "xcomp")
 _NOMINAL_TAGS = ("NOUN", "PROPN", "PRON", "NUM", "DET", "SYM", "X")
@@ -31,7 +31,7 @@ def is_nominal(word: Word) -> bool:
 def promote_function_words(root: Word) -> Word:
     """Rearrange the projective tree under `root`, keeping it projective; return its new root."""
     for promote in (_promote_copula, _promote_marker, _promote_coordinator):
-        for word in list(root.subtree()):
+        for word in root.subtree():
             promote(word)
         root = root.head or root
     return root

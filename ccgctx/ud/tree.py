@@ -1,9 +1,8 @@
-"""A mutable dependency tree, and the lifting that makes it projective."""
+"""Building a dependency tree, and the lifting that makes it projective."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Sequence
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from ccgctx.ud._word import Word
 
 LIFTED = "lifted"
 """The relation of a word that lost its own head; it becomes a plain modifier."""
@@ -13,54 +12,6 @@ class UnconvertibleError(Exception):
     """The sentence gets no derivation, for the reason in the message."""
 
 
-@dataclass(eq=False, slots=True)
-class Word:
-    position: int
-    form: str
-    upos: str
-    relation: str
-    """Without its subtype."""
-    head: Word | None = field(default=None, repr=False)
-    dependents: list[Word] = field(default_factory=list, repr=False)
-    """In sentence order."""
-    complement: Word | None = field(default=None, repr=False)
-    """For a marker or coordinator that was made a head: the word that it took over from."""
-    is_coordinator: bool = False
-    is_predicate: bool = False
-    """Whether a copula took over from it."""
-
-    def attach(self, head: Word | None) -> None:
-        if self.head is not None:
-            self.head.dependents.remove(self)
-        self.head = head
-        if head is not None:
-            head.dependents.append(self)
-            head.dependents.sort(key=lambda word: word.position)
-
-    def left(self) -> list[Word]:
-        """The dependents before this word, nearest first."""
-        return [word for word in reversed(self.dependents) if word.position < self.position]
-
-    def right(self) -> list[Word]:
-        """The dependents after this word, nearest first."""
-        return [word for word in self.dependents if word.position > self.position]
-
-    def having(self, *relations: str) -> list[Word]:
-        return [word for word in self.dependents if word.relation in relations]
-
-    def subtree(self) -> Iterator[Word]:
-        """This word and all below it, heads before their dependents."""
-        pending = [self]
-        while pending:
-            word = pending.pop()
-            pending += word.dependents
-            yield word
-
-    @property
-    def is_punctuation(self) -> bool:
-        return self.relation == "punct" and all(word.is_punctuation for word in self.dependents)
-
-
 def link(words: Sequence[Word], heads: Iterable[int]) -> Word:
     """Attach each word to its head, counted from 1, and return the root."""
     for word, head in zip(words, heads, strict=True):
@@ -68,7 +19,7 @@ def link(words: Sequence[Word], heads: Iterable[int]) -> Word:
             raise UnconvertibleError("the heads do not form one tree")
         word.attach(words[head - 1] if head else None)
     roots = [word for word in words if word.head is None]
-    if not roots or sum(1 for _ in roots[0].subtree()) != len(words):
+    if not roots or len(roots[0].subtree()) != len(words):
         raise UnconvertibleError("the heads do not form one tree")
     return roots[0]
 

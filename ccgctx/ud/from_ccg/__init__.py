@@ -1,23 +1,24 @@
 """From any derivation to a UD tree, by rules that read the shapes of categories.
 
-The derivation's own dependencies come first (`arcs`). Function words then give way to their
-complements (`demotion`), and the words and arcs get their names (`tags`, `relations`).
+The derivation's own dependencies come first (`_arcs`). Function words then give way to their
+complements (`_demotion`), and the words and arcs get their names (`_names`). These steps visit
+every word of every parse, so they are compiled. What a category or a spelling says by itself is
+worked out once, in Python (`shapes`, `functions`, `tags`).
 """
 
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.ud_tree import UDTree
-from ccgctx.ud.from_ccg.arcs import read_arcs
-from ccgctx.ud.from_ccg.conventions import (
+from ccgctx.ud.from_ccg._arcs import read_arcs
+from ccgctx.ud.from_ccg._conventions import (
     attach_punctuation,
     flatten_lists,
     flatten_names,
     free_auxiliaries,
 )
-from ccgctx.ud.from_ccg.demotion import demote_function_words
+from ccgctx.ud.from_ccg._demotion import demote_function_words
+from ccgctx.ud.from_ccg._names import choose_tags, take_apart
 from ccgctx.ud.from_ccg.labels import given_tags
-from ccgctx.ud.from_ccg.relations import relation
 from ccgctx.ud.from_ccg.shapes import is_converted
-from ccgctx.ud.from_ccg.tags import choose_tag
 
 
 def ud_tree(analysis: Analysis) -> UDTree:
@@ -26,18 +27,14 @@ def ud_tree(analysis: Analysis) -> UDTree:
 
 
 def by_rules(analysis: Analysis) -> UDTree:
-    tokens = read_arcs(analysis.derivation, given_tags(analysis), analysis.meanings is not None)
-    demote_function_words(tokens)
-    flatten_lists(tokens)
-    for token in tokens:
-        token.upos = token.upos or choose_tag(token, tokens)
+    derivation = analysis.derivation
+    words = read_arcs(derivation, given_tags(analysis), analysis.meanings is not None)
+    demote_function_words(words)
+    flatten_lists(words)
+    choose_tags(words)
     # Marks and names stand wherever they fit, unless a UD treebank's builders chose their places.
-    if analysis.score is not None or not all(is_converted(token.supertag) for token in tokens):
-        free_auxiliaries(tokens)
-        flatten_names(tokens)
-        attach_punctuation(tokens)
-    return UDTree(
-        [token.head.position if token.head else 0 for token in tokens],
-        [relation(token) for token in tokens],
-        [token.upos for token in tokens],
-    )
+    if analysis.score is not None or not all(map(is_converted, derivation.supertags())):
+        free_auxiliaries(words)
+        flatten_names(words)
+        attach_punctuation(words)
+    return UDTree(*take_apart(words))

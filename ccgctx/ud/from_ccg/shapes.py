@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from ccgctx.grammar.category import CONJ, NP, Atom, Category, Functor, S
+from ccgctx.grammar.category import BACKWARD, CONJ, NP, Atom, Category, Functor, S
 
 PREDICATE = Atom("NP", "pred")
 """What a copula seeks."""
@@ -12,14 +12,29 @@ FIXED = Atom("FIX")
 """A later word of a fixed expression, such as the second of "because of"."""
 NOMINAL_ATOMS = ("N", "NP")
 
+_remembered = lru_cache(maxsize=16_384)
 
-@lru_cache(maxsize=16_384)
+
+@_remembered
 def target(category: Category) -> Atom:
     """What it gives once it has every argument."""
     return next(category.atoms())
 
 
-@lru_cache(maxsize=16_384)
+@_remembered
+def arity(category: Category) -> int:
+    return sum(1 for _ in category.results()) - 1
+
+
+@_remembered
+def noun_phrases_sought_left(category: Category) -> int:
+    return sum(
+        isinstance(result, Functor) and result.slash == BACKWARD and result.argument.bare is NP
+        for result in category.results()
+    )
+
+
+@_remembered
 def modified(category: Category) -> Category | None:
     """What it modifies once it has its complements, if it modifies anything."""
     for result in category.results():
@@ -28,7 +43,7 @@ def modified(category: Category) -> Category | None:
     return None
 
 
-@lru_cache(maxsize=16_384)
+@_remembered
 def is_converted(category: Category) -> bool:
     """Whether it keeps to the atoms of derivations that were made from UD trees."""
     return all(
@@ -37,19 +52,23 @@ def is_converted(category: Category) -> bool:
     )
 
 
+@_remembered
 def is_nominal(category: Category) -> bool:
     return target(category).name in NOMINAL_ATOMS and modified(category) is None
 
 
+@_remembered
 def is_clausal(category: Category) -> bool:
     return target(category).name in ("S", "VP") and modified(category) is None
 
 
+@_remembered
 def is_adjectival(category: Category) -> bool:
     atom = target(category)
     return (atom.feature == "adj" or atom.name in ("AP", "ADJ", "ADJP")) and not modified(category)
 
 
+@_remembered
 def is_prepositional(category: Category) -> bool:
     return target(category).name == "PP" and modified(category) is None
 

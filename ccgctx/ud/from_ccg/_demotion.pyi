@@ -1,0 +1,3 @@
+from ccgctx.ud._word import Word
+
+def demote_function_words(words: list[Word]) -> None: ...
