@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from ccgctx._util import limits
-from ccgctx.formats import OUTPUT_FORMATS, write_analyses
+from ccgctx.formats.output import OUTPUT_FORMATS, write_analyses
 from ccgctx.treebank import read_treebank
 
 MEMORY_CAP = 1 << 30

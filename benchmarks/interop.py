@@ -16,7 +16,7 @@ from depccg.tools.reader import read_auto
 from ccgctx._util.files import text_output
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx.analysis.evaluation import score
-from ccgctx.formats import write_analyses
+from ccgctx.formats.output import write_analyses
 from ccgctx.grammar.dictionary import word_key
 from ccgctx.parser import Parser
 from ccgctx.text.analysis import Analysis

@@ -9,7 +9,7 @@ from collections import Counter
 from nltk.tokenize.destructive import NLTKWordTokenizer
 
 from ccgctx._util.files import read_lines
-from ccgctx.formats import read_dictionary
+from ccgctx.formats.dictionaries import read_dictionary
 from ccgctx.text.tokenize import Tokenizer
 from ccgctx.treebank import read_sentences
 

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     )
     from ccgctx.analysis.suggestion import suggest, suggest_sentences, write_suggestions
     from ccgctx.example import load_example
-    from ccgctx.formats import read_dictionary, write_analyses, write_dictionary
+    from ccgctx.formats.dictionaries import read_dictionary
+    from ccgctx.formats.dictionary_output import write_dictionary
+    from ccgctx.formats.output import write_analyses
     from ccgctx.grammar.category import Category, parse_category
     from ccgctx.grammar.derivation import Derivation
     from ccgctx.grammar.dictionary import Dictionary
@@ -45,7 +47,9 @@ _NAMES_BY_MODULE = {
     "analysis.inspection": ["blame", "category_profile", "unsupported_entries", "word_categories"],
     "analysis.suggestion": ["suggest", "suggest_sentences", "write_suggestions"],
     "example": ["load_example"],
-    "formats": ["read_dictionary", "write_analyses", "write_dictionary"],
+    "formats.dictionaries": ["read_dictionary"],
+    "formats.dictionary_output": ["write_dictionary"],
+    "formats.output": ["write_analyses"],
     "grammar.category": ["Category", "parse_category"],
     "grammar.derivation": ["Derivation"],
     "grammar.dictionary": ["Dictionary"],

@@ -4,7 +4,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import NamedTuple
 
-from ccgctx.formats import read_dictionary
+from ccgctx.formats.dictionaries import read_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.text.analysis import Analysis
 from ccgctx.treebank import read_text, read_treebank

@@ -100,7 +100,8 @@ class Parser:
     ) -> Iterator[Analysis]:
         """Analyses in order, named by line or place; only a few batches are held at a time."""
         parse = partial(_parse_batch, self.decoder(roots), nbest=nbest)
-        batches = _batches(as_sentences(sentences, self.split))
+        tokens = _BATCH_TOKENS // max(nbest // 10, 1)  # so that a batch takes about as long
+        batches = _batches(as_sentences(sentences, self.split), tokens)
         with thread_pool(threads) as pool:
             for analyses in lazy_map(pool, parse, batches, ahead=2 * thread_count(threads)):
                 yield from analyses
@@ -112,7 +113,7 @@ def _parse_batch(decoder: Decoder, batch: Sequence[Sentence], nbest: int) -> lis
     return [analysis for ranked in decoder(batch, nbest) for analysis in ranked]
 
 
-def _batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
+def _batches(sentences: Iterable[Sentence], tokens: int) -> Iterator[list[Sentence]]:
     batch: list[Sentence] = []
     size = 0
     try:
@@ -120,7 +121,7 @@ def _batches(sentences: Iterable[Sentence]) -> Iterator[list[Sentence]]:
             check_length(sentence)
             batch.append(sentence)
             size += len(sentence.words)
-            if size >= _BATCH_TOKENS:
+            if size >= tokens:
                 yield batch
                 batch, size = [], 0
     except InputError:

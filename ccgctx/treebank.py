@@ -4,22 +4,15 @@ import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from importlib import import_module
 from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
 from ccgctx._util.errors import InputError, warn
 from ccgctx._util.files import Lines, StrPath, display_name, is_standard
-from ccgctx.formats.auto import parse_auto
-from ccgctx.formats.brackets import parse_brackets
-from ccgctx.formats.candc_xml import parse_xml
-from ccgctx.formats.conllu import parse_conllu
 from ccgctx.formats.folders import treebank_files
-from ccgctx.formats.jigg import parse_jigg
-from ccgctx.formats.jsonl import parse_jsonl
-from ccgctx.formats.layers import parse_layers
 from ccgctx.formats.output import write_analyses
-from ccgctx.formats.prolog import parse_prolog
 from ccgctx.formats.raw import format_tokens, parse_text
 from ccgctx.formats.recognition import (
     LINES_TO_RECOGNISE,
@@ -28,27 +21,27 @@ from ccgctx.formats.recognition import (
     format_by_name,
     is_markup,
 )
-from ccgctx.formats.supertags import parse_supertags
-from ccgctx.formats.tagged import parse_penn, parse_tagged, parse_vertical, tagged_format
+from ccgctx.formats.tagged import tagged_format
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.text.analysis import Analysis, Annotated, annotated_sentence
 from ccgctx.text.inputs import Split
 from ccgctx.text.names import UniqueNames
 from ccgctx.text.sentence import Sentence
 
-_READERS = {
-    "auto": parse_auto,
-    "prolog": parse_prolog,
-    "jsonl": parse_jsonl,
-    "brackets": parse_brackets,
-    "conllu": parse_conllu,
-    "supertags": parse_supertags,
-    "layers": parse_layers,
-    "xml": parse_xml,
-    "jigg": parse_jigg,
+# Format -> the module of `formats` that has `parse_<format>`, imported only when it is needed.
+_TREEBANK_READERS = {
+    "auto": "auto",
+    "prolog": "prolog",
+    "jsonl": "jsonl",
+    "brackets": "brackets",
+    "conllu": "conllu",
+    "supertags": "supertags",
+    "layers": "layers",
+    "xml": "candc_xml",
+    "jigg": "jigg",
 }
-TREEBANK_FORMATS = tuple(_READERS)
-_TAGGED_READERS = {"tagged": parse_tagged, "vertical": parse_vertical, "penn": parse_penn}
+_TAGGED_READERS = {"tagged": "tagged", "vertical": "tagged", "penn": "tagged"}
+TREEBANK_FORMATS = tuple(_TREEBANK_READERS)
 INPUT_FORMATS = ("text", *_TAGGED_READERS, *TREEBANK_FORMATS)
 _FAILED = "the parser that wrote the file found no parse"
 
@@ -242,8 +235,9 @@ def _read(path: StrPath | None, format: str | None, encoding: str) -> Iterator[S
 
 
 def _parse(lines: Lines, kind: str) -> Iterator[Sentence]:
+    module = import_module(f"ccgctx.formats.{(_TREEBANK_READERS | _TAGGED_READERS)[kind]}")
     with lines.located():
-        yield from (_READERS | _TAGGED_READERS)[kind](lines)
+        yield from getattr(module, f"parse_{kind}")(lines)
 
 
 def _text_or_treebank(lines: Lines) -> str:

@@ -2,7 +2,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from ccgctx.formats import read_dictionary
+from ccgctx.formats.dictionaries import read_dictionary
 from ccgctx.grammar.heads import explain
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.treebank import read_text, read_treebank

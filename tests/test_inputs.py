@@ -12,7 +12,8 @@ from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx.analysis.evaluation import evaluate
 from ccgctx.cli import cli
-from ccgctx.formats import OUTPUT_FORMATS, read_dictionary
+from ccgctx.formats.dictionaries import read_dictionary
+from ccgctx.formats.output import OUTPUT_FORMATS
 from ccgctx.learn import train
 from ccgctx.parser import Parser
 from ccgctx.text.sentence import Sentence

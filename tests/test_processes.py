@@ -28,12 +28,13 @@ def python(code, folder):
     return subprocess.Popen([sys.executable, "script.py"], cwd=folder, text=True, **pipes)
 
 
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP", "SIGQUIT"])
 def test_ending_during_a_write_leaves_the_old_file_and_no_other(tmp_path, name):
     (tmp_path / "out").write_text("old")
     code = f"""
-import signal
+import resource, signal
 from ccgctx._util.files import atomic_write
+resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 signal.signal(signal.{name}, signal.SIG_DFL)
 with atomic_write("out") as stream:
     stream.write(b"new")

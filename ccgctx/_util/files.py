@@ -9,6 +9,7 @@ import os
 import re
 import shlex
 import signal
+import stat
 import sys
 import threading
 import zlib
@@ -32,11 +33,23 @@ Item = TypeVar("Item")
 
 # What `surrogateescape` makes of a bad byte, and the NULs of UTF-16 read as UTF-8.
 _UNDECODED = re.compile("[\udc80-\udcff\0]")
+_GZIP_START = "\x1f\udc8b"
 _LINES_THAT_PROVE_UTF8 = 20
+_ENDING_SIGNALS = [each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP", "SIGQUIT")]
+_scratch_files: set[Path] = set()
 
 
 def is_standard(path: StrPath | None) -> bool:
     return path is None or path == "-"
+
+
+def may_pause(path: StrPath | None) -> bool:
+    """Whether an input is a pipe, a terminal or the like, whose next line may be long in coming."""
+    try:
+        mode = os.stat(sys.stdin.fileno() if is_standard(path) else path or "").st_mode  # noqa: PTH116
+    except (OSError, ValueError):
+        return False
+    return not (stat.S_ISREG(mode) or stat.S_ISDIR(mode))
 
 
 def is_compressed(path: StrPath | None) -> bool:
@@ -68,6 +81,8 @@ def read_lines(path: StrPath | None, encoding: str = "utf-8") -> Iterator[tuple[
                 line = line.removesuffix("\n")
                 if len(line) > MAX_LINE_CHARACTERS:
                     raise InputError(f"over {MAX_LINE_CHARACTERS:,} characters", name, number)
+                if number == 1 and line.startswith(_GZIP_START):
+                    raise InputError("compressed with gzip; unpack it, or give it as NAME.gz", name)
                 if _UNDECODED.search(line):
                     raise InputError(_wrong_encoding(encoding, path), name, number)
                 yield number, line.removeprefix("\ufeff")
@@ -294,14 +309,22 @@ def _scratch_beside(target: Path) -> Iterator[Path]:
     scratch = target.with_name(f".{target.name[:50]}.{os.urandom(4).hex()}.partial")
 
     def remove_and_end(number: int, _: object) -> None:
-        scratch.unlink(missing_ok=True)
+        remove_scratch_files()
         signal.signal(number, signal.SIG_DFL)
         signal.raise_signal(number)
 
     with ExitStack() as stack:
-        for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        for number in _ENDING_SIGNALS:
             is_main = threading.current_thread() is threading.main_thread()
             if is_main and signal.getsignal(number) == signal.SIG_DFL:
                 stack.callback(signal.signal, number, signal.signal(number, remove_and_end))
+        _scratch_files.add(scratch)
+        stack.callback(_scratch_files.discard, scratch)
         stack.callback(scratch.unlink, missing_ok=True)
         yield scratch
+
+
+def remove_scratch_files() -> None:
+    """For a process that is about to end in the middle of writing."""
+    for scratch in list(_scratch_files):
+        scratch.unlink(missing_ok=True)

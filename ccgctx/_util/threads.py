@@ -28,12 +28,14 @@ def thread_count(threads: int | None) -> int:
 
 @contextmanager
 def thread_pool(threads: int | None) -> Iterator[ThreadPoolExecutor]:
-    """A pool that drops its waiting work when the block is left, so that Ctrl-C is prompt."""
+    """Left early, as on Ctrl-C, it drops its waiting work and does not wait for the rest."""
     pool = ThreadPoolExecutor(thread_count(threads))
     try:
         yield pool
-    finally:
-        pool.shutdown(cancel_futures=True)
+    except BaseException:
+        pool.shutdown(wait=False, cancel_futures=True)
+        raise
+    pool.shutdown(cancel_futures=True)
 
 
 def lazy_map(

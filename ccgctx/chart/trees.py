@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Integers, locate, offsets
+from ccgctx.grammar._derivation import build
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.tables import NO_CHILD, Tables
 
@@ -118,19 +119,7 @@ class Trees:
 
 def decode(tables: Tables, productions: Sequence[int], words: Sequence[str]) -> Derivation:
     """The derivation that has these productions in pre-order."""
-    shapes = tables.parents_and_arities
-    remaining = list(words)
-    built: list[Derivation] = []
-    for production in reversed(productions):
-        parent, arity = shapes[production]
-        if arity == 0:
-            built.append(Derivation(parent, (), remaining.pop()))
-        elif arity == 1:
-            built[-1] = Derivation(parent, (built[-1],))
-        else:
-            left = built.pop()
-            built[-1] = Derivation(parent, (left, built[-1]))
-    return built[0]
+    return build(Derivation, tables.parents_and_arities, productions, words)
 
 
 def _encode(tables: Tables, derivation: Derivation) -> list[tuple[int, int, int, int, int]]:

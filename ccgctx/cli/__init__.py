@@ -14,8 +14,8 @@ import click
 
 from ccgctx._util.command_files import guarded, note_output
 from ccgctx._util.errors import CcgctxError
+from ccgctx.cli.ending import INTERRUPTED, catch_ctrl_c, leave
 
-_INTERRUPTED = 130
 _WRITE_FAILURES = {errno.ENOSPC: "the disk is full", errno.EBADF: "standard output is closed"}
 
 # Command -> the module of this package that defines a function of that name.
@@ -58,14 +58,16 @@ class _LazyGroup(click.Group):
                 try:
                     super().invoke(ctx)
                 finally:
-                    sys.stdout.flush()  # while a failure can still be reported
+                    # Now, while a failure can still be reported; but Ctrl-C waits for no reader.
+                    if not isinstance(sys.exception(), KeyboardInterrupt):
+                        sys.stdout.flush()
         except CcgctxError as error:
             raise click.ClickException(str(error)) from error
         except KeyboardInterrupt as interruption:
             click.echo(
                 " ".join(["Interrupted.", *getattr(interruption, "__notes__", ())]), err=True
             )
-            raise SystemExit(_INTERRUPTED) from None
+            raise SystemExit(INTERRUPTED) from None
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
@@ -78,7 +80,7 @@ def cli() -> None:
     """Learn a CCG parser from a tag dictionary and raw text."""
     # The command is imported by now. From here on, Ctrl-C may have something to tidy up.
     if signal.getsignal(signal.SIGINT) == signal.SIG_DFL:
-        signal.signal(signal.SIGINT, signal.default_int_handler)
+        catch_ctrl_c()
 
 
 def main() -> None:
@@ -86,15 +88,22 @@ def main() -> None:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Derivations are many small objects without cycles; sweeping them so often is wasted.
     gc.set_threshold(50_000)
+    # NLTK imports these if it can, for parts that we never call, and takes thrice as long to start.
+    for unused in ("sklearn", "scipy.stats"):
+        sys.modules.setdefault(unused, None)  # type: ignore[arg-type]
     _replace_closed_streams()
     sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
     try:
         cli(prog_name="ccgctx")
+    except SystemExit as ending:
+        if isinstance(ending.code, int) and ending.code:
+            leave(ending.code)  # other threads may still be parsing or reading
+        gc.freeze()  # or Python would sweep every object once more as it exits
+        raise
     except OSError as error:
-        # Or Python would try again, as it exits, to write what is waiting.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         failure = _WRITE_FAILURES.get(error.errno or 0)
-        sys.exit(f"Error: cannot write: {failure}" if failure else f"Error: {error}")
+        click.echo(f"Error: cannot write: {failure}" if failure else f"Error: {error}", err=True)
+        leave(1)
 
 
 def _replace_closed_streams() -> None:

@@ -2,15 +2,20 @@
 
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 import click
 
+from ccgctx._util.arrivals import as_they_arrive
 from ccgctx._util.command_files import set_encoding
+from ccgctx._util.files import may_pause
 from ccgctx._util.progress import Progress
 from ccgctx.treebank import INPUT_FORMATS
+
+Item = TypeVar("Item")
 
 
 def _shared_encoding(_: click.Context, __: click.Parameter, values: tuple[str, ...]) -> str:
@@ -62,6 +67,13 @@ text_format_option = click.option(
 tokenized_option = click.option(
     "--tokenized", is_flag=True, help="Split the text on whitespace only."
 )
+
+
+def answered_runs(items: Iterable[Item], file: str | None) -> Iterator[Iterable[Item]]:
+    """What was read from `file`, in runs. Output is flushed before waiting for the next run."""
+    for run in as_they_arrive(items) if may_pause(file) else [items]:
+        yield run
+        sys.stdout.flush()
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from ccgctx.analysis.evaluation import evaluate
 from ccgctx.cli.common import progress_bar, threads_option
 from ccgctx.cli.evaluate import format_figures
 from ccgctx.example import example_files, load_example
-from ccgctx.formats import write_analyses
+from ccgctx.formats.output import write_analyses
 from ccgctx.learn import train
 
 _SENTENCES = (

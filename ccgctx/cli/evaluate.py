@@ -9,7 +9,7 @@ from ccgctx.analysis.evaluation import TOKEN_ACCURACIES, UD_SCORES, compare
 from ccgctx.analysis.evaluation import evaluate as evaluate_parser
 from ccgctx.analysis.evaluation import score as score_output
 from ccgctx.cli.common import device_option, encoding_option, threads_option
-from ccgctx.formats import read_dictionary
+from ccgctx.formats.dictionaries import read_dictionary
 from ccgctx.treebank import TREEBANK_FORMATS, read_sentences
 
 _LABELS = {

@@ -8,9 +8,9 @@ from itertools import chain
 import click
 
 from ccgctx._util.errors import InputError
-from ccgctx._util.files import is_standard
 from ccgctx._util.limits import MAX_NBEST
 from ccgctx.cli.common import (
+    answered_runs,
     brackets_option,
     device_option,
     encoding_option,
@@ -19,7 +19,7 @@ from ccgctx.cli.common import (
     threads_option,
     tokenized_option,
 )
-from ccgctx.formats import OUTPUT_FORMATS, write_analyses
+from ccgctx.formats.output import OUTPUT_FORMATS, write_analyses
 from ccgctx.formats.probabilities import format_probabilities
 from ccgctx.parser import Parser
 from ccgctx.text.inputs import check_length
@@ -73,13 +73,9 @@ def parse(
         file, split, encoding, brackets=brackets, paragraphs=paragraphs, format=input_format
     )
     with _parsable(given) as sentences:
-        runs: Iterable[Iterable[Sentence]] = [sentences]
-        if is_standard(file) and sys.stdin.isatty():
-            # Someone is typing: answer each line without waiting for a batch to fill.
-            sys.stdout.reconfigure(line_buffering=True)  # type: ignore[union-attr]
-            runs = ([line] for line in sentences)
         analyses = chain.from_iterable(
-            parser.parse_many(run, threads, nbest, roots=roots) for run in runs
+            parser.parse_many(run, threads, nbest, roots=roots)
+            for run in answered_runs(sentences, file)
         )
         write_analyses(analyses, sys.stdout, format)
 
@@ -110,7 +106,7 @@ def supertag(
         file, split, encoding, brackets=brackets, paragraphs=paragraphs, format=input_format
     )
     with _parsable(read) as sentences:
-        for sentence in sentences:
+        for sentence in chain.from_iterable(answered_runs(sentences, file)):
             sys.stdout.write(format_probabilities(sentence, parser.supertags(sentence)))
 
 

@@ -20,7 +20,7 @@ from ccgctx.cli.common import (
     threads_option,
     tokenized_option,
 )
-from ccgctx.formats import DICTIONARY_FORMATS, read_dictionary
+from ccgctx.formats.dictionaries import DICTIONARY_FORMATS, read_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.learn.corpus import gold_analyses

@@ -6,7 +6,8 @@ import click
 
 from ccgctx._util.files import text_output
 from ccgctx.cli.common import encoding_option
-from ccgctx.formats import OUTPUT_FORMATS, write_dictionary
+from ccgctx.formats.dictionary_output import write_dictionary
+from ccgctx.formats.output import OUTPUT_FORMATS
 from ccgctx.treebank import (
     TREEBANK_FORMATS,
     convert_treebank,

@@ -1,61 +1,44 @@
 """Writing analyses in any format."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from importlib import import_module
 from typing import NamedTuple, TextIO
 
 from ccgctx._util.errors import InputError
-from ccgctx.formats import (
-    auto,
-    boxer,
-    brackets,
-    candc_xml,
-    conllu,
-    dependencies,
-    html,
-    jigg,
-    jsonl,
-    latex,
-    logic,
-    raw,
-    supertags,
-    text,
-)
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.text.analysis import Analysis
 from ccgctx.text.names import UniqueNames
 
 
 class _Writer(NamedTuple):
-    format: Callable[[Iterable[Analysis]], Iterator[str]]
-    opening: str = ""
-    closing: str = ""
+    """By name, since importing every format would slow each command's start."""
 
-
-def _each(format: Callable[[Analysis], str]) -> Callable[[Iterable[Analysis]], Iterator[str]]:
-    """For a format in which a sentence's text does not depend on the sentences before it."""
-    return lambda analyses: map(format, analyses)
+    module: str
+    """Of this package. Its `OPENING` and `CLOSING`, if it has them, enclose the output."""
+    function: str
+    """From an analysis to its text."""
+    takes_all: bool = False
+    """The function takes all the analyses, since the text of each depends on those before it."""
 
 
 _WRITERS = {
-    "text": _Writer(_each(text.format_text)),
-    "auto": _Writer(_each(auto.format_auto)),
-    "conllu": _Writer(_each(conllu.format_conllu)),
-    "ud": _Writer(_each(conllu.format_ud)),
-    "jsonl": _Writer(_each(jsonl.format_jsonl)),
-    "supertags": _Writer(_each(supertags.format_supertags)),
-    "prolog": _Writer(boxer.format_prolog, boxer.OPENING),
-    "brackets": _Writer(_each(brackets.format_brackets)),
-    "html": _Writer(_each(html.format_html), html.OPENING, html.CLOSING),
-    "dependencies": _Writer(_each(dependencies.format_dependencies)),
-    "logic": _Writer(logic.format_logic),
-    "jigg": _Writer(jigg.format_jigg, jigg.OPENING, jigg.CLOSING),
-    "xml": _Writer(candc_xml.format_xml, candc_xml.OPENING, candc_xml.CLOSING),
-    "latex": _Writer(_each(latex.format_latex), latex.OPENING, latex.CLOSING),
-    "marked": _Writer(_each(raw.format_marked)),
-    "tokens": _Writer(
-        lambda analyses: (raw.format_tokens(each.sentence) for each in analyses if each.rank == 1)
-    ),
+    "text": _Writer("text", "format_text"),
+    "auto": _Writer("auto", "format_auto"),
+    "conllu": _Writer("conllu", "format_conllu"),
+    "ud": _Writer("conllu", "format_ud"),
+    "jsonl": _Writer("jsonl", "format_jsonl"),
+    "supertags": _Writer("supertags", "format_supertags"),
+    "prolog": _Writer("boxer", "format_prolog", takes_all=True),
+    "brackets": _Writer("brackets", "format_brackets"),
+    "html": _Writer("html", "format_html"),
+    "dependencies": _Writer("dependencies", "format_dependencies"),
+    "logic": _Writer("logic", "format_logic", takes_all=True),
+    "jigg": _Writer("jigg", "format_jigg", takes_all=True),
+    "xml": _Writer("candc_xml", "format_xml", takes_all=True),
+    "latex": _Writer("latex", "format_latex"),
+    "marked": _Writer("raw", "format_marked"),
+    "tokens": _Writer("raw", "format_analysis_tokens"),
 }
 OUTPUT_FORMATS = tuple(_WRITERS)
 
@@ -70,12 +53,14 @@ def write_analyses(
         raise InputError("write_analyses takes a list of analyses; put a single one in brackets")
     writer = _WRITERS[format]
     given = (Analysis(each) if isinstance(each, Derivation) else each for each in analyses)
-    texts = writer.format(_uniquely_named(given))
+    module = import_module(f"{__package__}.{writer.module}")
+    function, named = getattr(module, writer.function), _uniquely_named(given)
+    texts: Iterator[str] = function(named) if writer.takes_all else map(function, named)
     # The opening waits for the first analysis, so that unreadable input leaves no output.
-    stream.write(writer.opening + next(texts, ""))
+    stream.write(getattr(module, "OPENING", "") + next(texts, ""))
     for piece in texts:
         stream.write(piece)
-    stream.write(writer.closing)
+    stream.write(getattr(module, "CLOSING", ""))
 
 
 def _uniquely_named(analyses: Iterable[Analysis]) -> Iterator[Analysis]:

@@ -8,7 +8,7 @@ from ccgctx._util.files import Lines
 from ccgctx.formats.wrapped import with_hint, wrapped_sentences
 from ccgctx.grammar.dictionary import without_spaces
 from ccgctx.text.analysis import Analysis
-from ccgctx.text.bracketed import CLOSING, OPENING, Bracketed, without_brackets
+from ccgctx.text.bracketed import Bracketed, has_brackets, without_brackets
 from ccgctx.text.inputs import Split
 from ccgctx.text.sentence import Sentence
 
@@ -27,7 +27,7 @@ def parse_text(
             marked = Bracketed.parse(text, split) if brackets else Bracketed(split(text), [])
         except InputError as error:
             raise InputError(error.reason, lines.name, number) from error
-        if not (brackets or hinted) and CLOSING in text.partition(OPENING)[2]:
+        if not (brackets or hinted) and has_brackets(text):
             hinted = True
             advice = "train and parse read them as brackets with --brackets"
             warn(f"[[ and ]] are read as words; {advice}", lines.name, number)
@@ -49,6 +49,10 @@ def parse_text(
 
 def format_tokens(sentence: Sentence) -> str:
     return " ".join(map(without_spaces, sentence.words)) + "\n"
+
+
+def format_analysis_tokens(analysis: Analysis) -> str:
+    return format_tokens(analysis.sentence) if analysis.rank == 1 else ""
 
 
 def format_marked(analysis: Analysis) -> str:

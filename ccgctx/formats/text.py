@@ -5,4 +5,4 @@ from ccgctx.text.analysis import Analysis
 
 
 def format_text(analysis: Analysis) -> str:
-    return f"{analysis.caption}\n{draw_text(analysis.marked())}\n\n"
+    return f"{analysis.caption}\n{draw_text(analysis.derivation, analysis.marked_words())}\n\n"

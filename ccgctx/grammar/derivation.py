@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from ccgctx._util.limits import MAX_DERIVATION_DEPTH
+from ccgctx.grammar import _derivation
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.combinators import WORD, Rule
 from ccgctx.grammar.drawing import html
@@ -34,12 +35,7 @@ class Derivation:
 
     def nodes(self) -> Iterator[Derivation]:
         """Every node, children before their parent, left to right."""
-        pending, visited = [self], []
-        while pending:
-            node = pending.pop()
-            visited.append(node)
-            pending += node.children
-        return reversed(visited)
+        return iter(_derivation.nodes(self))
 
     def fold(self, combine: Callable[[Derivation, Sequence[Value]], Value]) -> Value:
         """Compute `combine(node, its children's values)` from the leaves up, left to right."""
@@ -50,7 +46,7 @@ class Derivation:
         return values[0]
 
     def leaves(self) -> list[Derivation]:
-        return [node for node in self.nodes() if not node.children]
+        return _derivation.leaves(self)
 
     def words(self) -> list[str]:
         return [leaf.word for leaf in self.leaves()]
@@ -64,22 +60,7 @@ class Derivation:
 
     def columns(self) -> tuple[list[str], list[Category], list[int]]:
         """The words, supertags and heads, in one pass."""
-        words: list[str] = []
-        supertags: list[Category] = []
-        heads: list[int] = []
-        open_heads: list[int] = []
-        for node in self.nodes():
-            if not node.children:
-                words.append(node.word)
-                supertags.append(node.category)
-                heads.append(0)
-                open_heads.append(len(heads))
-            elif len(node.children) == 2:
-                left, right = node.children
-                head_side = explain(node.category, left.category, right.category).head
-                dependent = open_heads.pop(-1 - head_side)
-                heads[dependent - 1] = open_heads[-1]
-        return words, supertags, heads
+        return _derivation.columns(self)
 
     @property
     def built_by(self) -> Rule:
@@ -119,7 +100,7 @@ class Derivation:
         return html.STYLE + html.draw_section(self)
 
     def __str__(self) -> str:
-        return draw_text(self)
+        return draw_text(self, self.words())
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unflatten, (self._flat(),)

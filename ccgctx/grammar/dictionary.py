@@ -6,6 +6,7 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import chain
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_DICTIONARY_CATEGORIES, MAX_DICTIONARY_ENTRIES
@@ -72,6 +73,15 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
             raise InputError("a dictionary maps words to categories; read_dictionary reads a file")
         return entries if isinstance(entries, Dictionary) else cls(entries)
 
+    @classmethod
+    def unchecked(cls, entries: dict[str, dict[Category, float]]) -> Dictionary:
+        """Takes over entries that have been through a dictionary before, as a model's have."""
+        dictionary = cls()
+        dictionary._entries = entries
+        dictionary._categories = Counter(chain.from_iterable(entries.values()))
+        dictionary.entry_count = dictionary._categories.total()
+        return dictionary
+
     def update(self, entries: Mapping[str, Iterable[Category | str] | Category | str]) -> None:
         for word, given in entries.items():
             listed = [given] if isinstance(given, str | Category) else list(given)
@@ -136,7 +146,7 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
 
     def find(self, word: str) -> str | None:
         """The dictionary's spelling of `word`, whatever its case and quotes; `None` if unknown."""
-        key = word_key(word)
+        key = word if word in self._entries else word_key(word)
         if key in self._entries:
             return key
         if self._by_loose_key is None:
@@ -151,7 +161,7 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         """What speaks for `word`: its own entry as `find` spells it, or else a pattern."""
         if self._patterns is None:
             self._patterns = Patterns(filter(is_pattern, self._entries))
-        return self.find(word) or self._patterns.match(word_key(word))
+        return self.find(word) or (self._patterns.match(word_key(word)) if self._patterns else None)
 
     def spelling(self, word: str) -> str:
         """`word_key`, but with the dictionary's quotes. Case is kept, since it carries meaning."""

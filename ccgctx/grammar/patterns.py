@@ -37,6 +37,9 @@ class Patterns:
         lengths = {(len(start), len(end)) for start, end in self._affixes}
         self._lengths = sorted(lengths, key=lambda pair: (-sum(pair), pair))
 
+    def __bool__(self) -> bool:
+        return bool(self._named or self._affixes)
+
     def match(self, word: str) -> str | None:
         """The pattern that `word` falls under. The star stands for at least one character."""
         if NUMBER in self._named and is_numeral(word):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import itertools
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -89,14 +88,21 @@ class Analysis:
             text += f", {UNLISTED_MARK} unlisted category"
         return text
 
+    def marked_words(self) -> list[str]:
+        """The words to draw: each with an unlisted category has a mark after it."""
+        words = self.derivation.words()
+        for place in set(self.unlisted):
+            words[place - 1] += UNLISTED_MARK
+        return words
+
     def marked(self) -> Derivation:
-        """The derivation to draw: each word with an unlisted category has a mark after it."""
+        """The derivation with those words."""
         if not self.unlisted:
             return self.derivation
-        marks = (UNLISTED_MARK * (place in self.unlisted) for place in itertools.count(1))
+        words = iter(self.marked_words())
         return self.derivation.fold(
-            lambda node, children: replace(
-                node, children=tuple(children), word="" if children else node.word + next(marks)
+            lambda node, below: Derivation(
+                node.category, tuple(below), "" if below else next(words)
             )
         )
 

@@ -117,6 +117,10 @@ class Bracketed:
         return line.rstrip(" ")
 
 
+def has_brackets(line: str) -> bool:
+    return CLOSING in line.partition(OPENING)[2]
+
+
 def without_brackets(line: str) -> str:
     """The sentence as it was written: `[[saw :: N]].` has no space before its full stop."""
     text = ""

@@ -1,13 +1,13 @@
 """Splitting a line into tokens that agree with the dictionary's own words.
 
-The dictionary decides wherever it can. NLTK decides the rest, and is imported only then.
+The dictionary decides wherever it can. The Penn Treebank's conventions decide the rest.
 """
 
 import re
 import unicodedata
 from collections.abc import Sequence
-from functools import cache, lru_cache
-from itertools import chain
+from functools import lru_cache
+from itertools import chain, islice
 from typing import Any
 
 from ccgctx.grammar.dictionary import JOINER, STRAIGHT_QUOTES, Dictionary, loose_key, word_key
@@ -27,9 +27,16 @@ _OPENER_OF = {")": "(", "]": "[", "}": "{"}
 _NUMBER = re.compile(r"[-+]?\.?\d+([.,:/]\d+)*")
 _STARTS_A_WORD = re.compile(r"[-+.]\d|[#@]\w")
 _INITIALS = re.compile(r"\b([^\W\d]\.){2,}$")
-# Marks that divide words even without a space; NLTK would rewrite or overlook them.
+# Marks that divide words even without a space.
 _DIVIDER = re.compile(r'(["“”„«»—–…，。、；：！？（）]|``|\'\'|\.{2,})')
-_FUSED = frozenset({"cannot", "gimme", "gonna", "gotta", "lemme", "wanna"})
+_FUSED = re.compile(r"(?i)\b(cannot|gimme|gonna|gotta|lemme|wanna(?!\S))\b")
+_PENN_MARK = re.compile(r"[;@#$%&?!*<>(){}[\]\u2012-\u2015]|`+|''|--|[:,](?!\d)")
+# A token ends after each of these: an opening quote, and the word before either kind of clitic.
+_PENN_CUTS = (
+    r"(?i)(?<!\w)'(?!(?:re|ve|ll|m|t|s|d|n)\b)(?=\w)",
+    r"[^' ](?='[sSmMdD]?(?!\S))",
+    r"[^' ](?=(?:'ll|'LL|'re|'RE|'ve|'VE|n't|N'T)(?!\S))",
+)
 _ROUGH_TOKEN = re.compile(rf"[^\s{UNSPACED}]+|\S")
 _MAX_SENTENCE_CHARACTERS = 50_000
 _MAX_CHUNK_CHARACTERS = 200
@@ -102,7 +109,7 @@ class Tokenizer:
 
     def _split(self, chunk: str, is_last: bool) -> tuple[str, ...]:
         """Take marks off both ends of a run without spaces until a word is left."""
-        if len(chunk) > _MAX_CHUNK_CHARACTERS:
+        if len(chunk) > _MAX_CHUNK_CHARACTERS or (chunk.isalnum() and not _FUSED.match(chunk)):
             return (chunk,)
         before: list[str] = []
         after: list[str] = []
@@ -150,7 +157,7 @@ class Tokenizer:
     def _split_inside(self, text: str) -> list[str]:
         """Divide an unknown word that has no marks at its ends."""
         is_plain = text.isalnum() or not any(map(_is_mark, text))
-        if is_plain and text.lower() not in _FUSED:
+        if is_plain and not _FUSED.fullmatch(text):
             return [text]
         if _NUMBER.fullmatch(text) or _ADDRESS.match(text) or _INITIALS.fullmatch(text):
             return [text]
@@ -159,7 +166,7 @@ class Tokenizer:
         pieces = list(filter(None, _DIVIDER.split(text)))
         if len(pieces) > 1:
             return [token for piece in pieces for token in self._split_chunk(piece, False)]
-        return self._split_clitic(text) or self._split_compound(text) or _nltk_split(text)
+        return self._split_clitic(text) or self._split_compound(text) or _penn_split(text)
 
     def _split_clitic(self, text: str) -> list[str]:
         """Cut beside an apostrophe where that gives known words: `l'` `acqua`, `do` `n't`."""
@@ -233,21 +240,13 @@ def _is_mark(character: str) -> bool:
     return (kind[0] == "P" or kind in ("Sc", "Sm") or character == "`") and character != "_"
 
 
-@cache
-def _nltk_tokenizer() -> Any:
-    from nltk.tokenize.destructive import NLTKWordTokenizer
-
-    return NLTKWordTokenizer()
-
-
-def _nltk_split(text: str) -> list[str]:
-    """NLTK's cuts, applied to the text as it was written."""
-    if re.fullmatch(r"\w+([-/.]\w+)*\.?", text) and text.lower() not in _FUSED:
-        return [text]  # NLTK would leave it whole, and takes a second to import
-    straight = text.translate(STRAIGHT_QUOTES)
-    # The word after it keeps NLTK from taking a final dot for the end of a sentence.
-    pieces = _nltk_tokenizer().tokenize(f"{straight} x")[:-1]
-    if "".join(pieces) != straight:
+def _penn_split(text: str) -> list[str]:
+    """Cut where NLTK's tokenizer would, which takes a second to import and rewrites quotes."""
+    if re.fullmatch(r"\w+([-/.]\w+)*\.?", text) and not _FUSED.fullmatch(text):
         return [text]
+    pieces = _PENN_MARK.sub(r" \g<0> ", text.translate(STRAIGHT_QUOTES))
+    for cut in _PENN_CUTS:
+        pieces = re.sub(cut, r"\g<0> ", pieces)
+    pieces = _FUSED.sub(lambda fused: f" {fused[0][:3]} {fused[0][3:]} ", pieces)
     characters = iter(text)
-    return ["".join(next(characters) for _ in piece) for piece in pieces]
+    return ["".join(islice(characters, len(piece))) for piece in pieces.split()]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -109,12 +110,13 @@ class Vocabulary:
 
     @cached_property
     def dictionary(self) -> Dictionary:
-        dictionary = Dictionary()
         listed = self.listed
+        entries: defaultdict[str, dict[Category, float]] = defaultdict(dict)
         for word, tag, count in zip(
             listed.row.tolist(), listed.column.tolist(), listed.value.tolist(), strict=True
         ):
-            dictionary.add(self.words[word], self.tags[tag], count)
+            entries[self.words[word]][self.tags[tag]] = count
+        dictionary = Dictionary.unchecked(dict(entries))
         dictionary.meanings.update(self.meanings)
         dictionary.complete.update(self.complete)
         return dictionary

@@ -7,7 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 
 from ccgctx.cli import cli
-from ccgctx.formats import write_analyses
+from ccgctx.formats.output import write_analyses
 from ccgctx.grammar.category import Functor, parse_category
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.text.analysis import Analysis

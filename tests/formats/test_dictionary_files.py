@@ -5,7 +5,7 @@ import pytest
 from format_samples import OWLS_AUTO, run
 
 from ccgctx._util.errors import InputError, InputWarning
-from ccgctx.formats import read_dictionary
+from ccgctx.formats.dictionaries import read_dictionary
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.parser import Parser
 

@@ -8,7 +8,8 @@ from format_samples import OWLS, leaf, node, written
 
 from ccgctx._util import limits
 from ccgctx._util.errors import InputError
-from ccgctx.formats import OUTPUT_FORMATS, read_dictionary
+from ccgctx.formats.dictionaries import read_dictionary
+from ccgctx.formats.output import OUTPUT_FORMATS
 from ccgctx.grammar.category import parse_category
 from ccgctx.text.analysis import Analysis
 from ccgctx.treebank import read_sentences, read_treebank

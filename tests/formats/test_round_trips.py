@@ -9,7 +9,8 @@ from format_samples import AWKWARD, batches, categories, leaf, node, seeded, wor
 from hypothesis import given
 from hypothesis import strategies as st
 
-from ccgctx.formats import read_dictionary, write_dictionary, write_worksheet
+from ccgctx.formats.dictionaries import read_dictionary
+from ccgctx.formats.dictionary_output import write_dictionary, write_worksheet
 from ccgctx.grammar.dictionary import Dictionary, word_key
 from ccgctx.text.analysis import Analysis, annotated_sentence
 from ccgctx.treebank import read_sentences, read_treebank

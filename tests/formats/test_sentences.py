@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 
 import ccgctx
 from ccgctx import Analysis, InputError, Sentence, read_input, read_sentences, read_treebank
-from ccgctx.formats import OUTPUT_FORMATS
+from ccgctx.formats.output import OUTPUT_FORMATS
 from ccgctx.text.inputs import as_sentence
 from ccgctx.treebank import TREEBANK_FORMATS
 

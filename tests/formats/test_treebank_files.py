@@ -6,7 +6,7 @@ import pytest
 from format_samples import OWLS, OWLS_AUTO, leaf, node, run, written
 
 from ccgctx._util.errors import InputError
-from ccgctx.formats import read_dictionary
+from ccgctx.formats.dictionaries import read_dictionary
 from ccgctx.text.analysis import Analysis
 from ccgctx.treebank import extract_dictionary, read_sentences, read_supertagged, read_treebank
 

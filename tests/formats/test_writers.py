@@ -7,7 +7,7 @@ from format_samples import OWLS, OWLS_AUTO, leaf, node, written
 from ccgctx import Derivation, parse_category
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_DERIVATION_DEPTH
-from ccgctx.formats import OUTPUT_FORMATS, write_analyses
+from ccgctx.formats.output import OUTPUT_FORMATS, write_analyses
 from ccgctx.grammar.drawing.html import _levels
 from ccgctx.text.analysis import Analysis
 

@@ -9,7 +9,7 @@ from typing import NamedTuple, TextIO
 from ccgctx.analysis.suggestion.evidence import Evidence, with_casings_merged
 from ccgctx.analysis.suggestion.lookalikes import lookalikes
 from ccgctx.analysis.suggestion.readings import readings
-from ccgctx.formats import write_worksheet
+from ccgctx.formats.dictionary_output import write_worksheet
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.patterns import NUMBER, is_numeral
 from ccgctx.parser import Parser

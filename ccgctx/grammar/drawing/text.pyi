@@ -1,0 +1,9 @@
+from collections.abc import Sequence
+
+from ccgctx.grammar.drawing.tree import Tree
+
+MAX_COLUMNS: int
+
+def display_width(text: str) -> int: ...
+def visible(text: str) -> str: ...
+def draw_text(derivation: Tree, words: Sequence[str]) -> str: ...
