@@ -3,9 +3,7 @@
 from __future__ import annotations
 
 import os
-import zlib
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
@@ -14,17 +12,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx._util.errors import CcgctxError, InputError
+from ccgctx._util.errors import InputError
 from ccgctx._util.sparse import offsets
 from ccgctx.grammar.dictionary import JOINER, word_key
+from ccgctx.words import hub
 
-# Syntax is clearest about two thirds of the way up, so the top third is never loaded or run.
-_DEPTH_USED = 2 / 3
 _LAYERS_AVERAGED = 3
 _WIDEST_WINDOW = 256
 _WORD_PIECES = 16
 _BATCH_PIECES = 1_024
-_UNUSED = "pooler."  # these weights are drawn at random if the file lacks them
 
 
 @dataclass(frozen=True)
@@ -64,66 +60,41 @@ class Encoder:
         is_folder = Path(name).is_dir()
         name = str(Path(name).resolve()) if is_folder else os.fspath(name)
         revision = like.revision if like and not is_folder else None
-        with _loading(name) as transformers:
-            options = {"revision": revision, "trust_remote_code": False}
-            config = transformers.AutoConfig.from_pretrained(name, **options)
-            if config.is_encoder_decoder:
-                raise ValueError("it has a decoder too; choose a plain encoder, such as BERT")
-            depth = like.last_layer if like else round(_DEPTH_USED * config.num_hidden_layers)
-            config.num_hidden_layers = depth
-            network, loaded = transformers.AutoModel.from_pretrained(
-                name,
-                config=config,
-                use_safetensors=True,
-                dtype="float32",
-                output_loading_info=True,
-                **options,
-            )
-            if missing := [key for key in loaded["missing_keys"] if not key.startswith(_UNUSED)]:
-                raise ValueError(f"its weights lack {min(missing)}")
-            # The user's own `<s>` or `[MASK]` is a word like any other.
-            tokenizer = transformers.AutoTokenizer.from_pretrained(
-                name, add_prefix_space=True, split_special_tokens=True, **options
-            )
-            self._use_tokenizer(tokenizer, config.vocab_size)
+        with hub.loading(name):
+            network, tokenizer = hub.load(name, revision, like.last_layer if like else None)
+            self._use_tokenizer(tokenizer)
             # Two positions go to RoBERTa's offset, and two to the marks around a sentence.
-            window = min(getattr(config, "max_position_embeddings", 512) - 4, _WIDEST_WINDOW)
-            if window < 1:
+            positions = getattr(network.config, "max_position_embeddings", 512)
+            if (window := min(positions - 4, _WIDEST_WINDOW)) < 1:
                 raise ValueError("it has too few positions to hold a word")
-        checksum = _checksum(network)
+        # A commit vouches for its weights, and reading them all takes a second.
+        checksum = like.checksum if like and revision else hub.checksum(network)
         if like and checksum != like.checksum:
             raise InputError(
                 "these are not the weights that the model was trained with; "
                 "restore them, or train the model again",
                 name,
             )
+        depth = network.config.num_hidden_layers
         self.record = like or EncoderRecord(
             name,
-            None if is_folder else _hub_revision(name),
+            None if is_folder else hub.downloaded_revision(name),
             checksum,
             max(depth - _LAYERS_AVERAGED + 1, 1),
             depth,
             window,
             _WORD_PIECES,
         )
-        self.width: int = config.hidden_size
-        try:
-            self._network = network.to(device).eval()
-        except (RuntimeError, AssertionError) as error:
-            raise InputError(f"cannot use the device '{device}': {error}") from error
+        self.width: int = network.config.hidden_size
+        self._network = hub.on_device(network, device)
         self._in_bfloat16 = _use_bfloat16(self._network)
 
-    def _use_tokenizer(self, tokenizer: Any, known_pieces: int) -> None:
+    def _use_tokenizer(self, tokenizer: Any) -> None:
         self._tokenizer = tokenizer.backend_tokenizer
         self._tokenizer.no_truncation()
         self._tokenizer.no_padding()
         self._unknown_piece = tokenizer.unk_token_id or 0
         self._special = set(tokenizer.all_special_ids)
-        pieces = self._tokenizer.get_vocab_size(with_added_tokens=False)
-        if pieces <= len(self._special):  # the loader makes up an empty tokenizer in silence
-            raise ValueError("its tokenizer's files are missing")
-        if pieces > known_pieces:
-            raise ValueError("its tokenizer has more pieces than its weights know")
         marked = self._tokenizer.encode("a")
         own = [place for place, word in enumerate(marked.word_ids) if word is not None]
         self._opening, self._closing = marked.ids[: own[0]], marked.ids[own[-1] + 1 :]
@@ -204,53 +175,3 @@ def _batches(windows: list[_Window]) -> Iterator[list[_Window]]:
     for length, equals in groupby(windows, key=lambda window: len(window.pieces)):
         group, size = list(equals), max(_BATCH_PIECES // length, 1)
         yield from (group[first : first + size] for first in range(0, len(group), size))
-
-
-@contextmanager
-def _loading(name: str) -> Iterator[Any]:
-    """The `transformers` module, kept quiet, with its failures turned into one message."""
-    try:
-        import torch  # noqa: F401 (transformers would import without it, and fail later)
-        import transformers
-    except ImportError as error:
-        raise CcgctxError(
-            f"the encoder {name} needs the extra 'pretrained': "
-            "in the ccgctx folder, run pip install '.[pretrained]'"
-        ) from error
-    logging: Any = transformers.logging
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()  # it would list every weight of the unused layers
-    if Path(name).is_dir() or _hub_revision(name):
-        logging.disable_progress_bar()  # only a download is worth a bar
-    try:
-        yield transformers
-    except Exception as error:  # the hub's client and the loaders raise a dozen types
-        reason = str(error).strip().split("\n")[0]
-        raise InputError(
-            f"cannot load the encoder '{name}'. It must be a folder, or a model on the Hugging "
-            "Face hub, with safetensors weights and no code of its own; its first use needs the "
-            f"network. The cause: {reason}"
-        ) from error
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()
-
-
-def _hub_revision(name: str) -> str | None:
-    """The commit of a hub model that has been downloaded."""
-    from huggingface_hub import try_to_load_from_cache
-
-    try:
-        config = try_to_load_from_cache(name, "config.json")
-    except ValueError:  # not a possible name, which the loader will say
-        return None
-    return Path(config).parent.name if isinstance(config, str) else None
-
-
-def _checksum(network: Any) -> int:
-    checksum = 0
-    for name, weights in sorted(network.named_parameters()):
-        if not name.startswith(_UNUSED):
-            checksum = zlib.crc32(weights.detach().contiguous().numpy().data, checksum)
-    return checksum

@@ -9,7 +9,7 @@ from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +27,9 @@ _CHUNK_TOKENS = 2_000
 @dataclass
 class Pretrained:
     """A model's encoder, which is loaded when first needed."""
+
+    BATCH_TOKENS: ClassVar[int] = 8_000
+    """Among so many, enough sentences are of one length to keep the encoder busy."""
 
     record: EncoderRecord
     mean: NDArray[np.float32]
@@ -100,7 +103,8 @@ def encode_text(
     """Every token's vector, standardised over this text. The caller closes the file."""
     token_start = offsets([len(sentence) for sentence in sentences])
     tokens = int(token_start[-1])
-    cuts = {*np.searchsorted(token_start, range(0, tokens, _CHUNK_TOKENS)).tolist(), len(sentences)}
+    firsts = np.searchsorted(token_start, range(0, tokens, Pretrained.BATCH_TOKENS))
+    cuts = {*firsts.tolist(), len(sentences)}
     chunks = (sentences[first:stop] for first, stop in pairwise(sorted(cuts)))
     sums = np.zeros((2, encoder.width))
     with closing(VectorFile(encoder.width, np.float16)) as plain:

@@ -8,6 +8,7 @@ import string
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -15,6 +16,7 @@ import pytest
 import ccgctx
 from ccgctx import CcgctxError, InputError, InputWarning, Parser
 from ccgctx.example import example_files
+from ccgctx.words import hub
 from ccgctx.words.encoder import Encoder
 from ccgctx.words.vectors import VectorFile
 
@@ -154,13 +156,37 @@ def test_changed_or_missing_weights_are_named(command, tmp_path):
     options = "--dictionary", dictionary, "--text", text, "--burn-in", 0, "--sweeps", 1
     assert command("train", *options, "--pretrained", folder, "-o", "model").exit_code == 0
     assert str(folder.resolve()) in command("inspect", "model").stdout
-    assert "cannot use the device" in command("parse", "model", text, "--device", "abacus").stderr
     build_encoder(folder, seed=1)
     assert (
         "not the weights that the model was trained with" in command("parse", "model", text).stderr
     )
     shutil.rmtree(folder)
     assert "cannot load the encoder" in command("parse", "model", text).stderr
+
+
+@pytest.mark.parametrize("device", ["abacus", "meta", "cuda:99", "hpu", "xla", ""])
+def test_an_unusable_device_is_one_line(folder, device):
+    with pytest.raises(InputError, match=f"^cannot use the device '{device}': .{{5,300}}$"):
+        Encoder(folder, device)
+
+
+def test_a_downloaded_commit_is_loaded_without_the_hub(folder, monkeypatch):
+    """The hub is asked only when a file is missing."""
+    record = replace(Encoder(folder).record, name="some/model", revision="c0ffee")
+    load, offline, is_on_disk = hub._load, [], True
+
+    def from_folder(name, depth, revision, local_files_only=False):
+        assert (name, revision) == ("some/model", "c0ffee")
+        offline.append(local_files_only)
+        if local_files_only and not is_on_disk:
+            raise OSError("not downloaded")
+        return load(folder, depth)
+
+    monkeypatch.setattr(hub, "_load", from_folder)
+    Encoder(record.name, like=record)
+    is_on_disk = False
+    Encoder(record.name, like=record)
+    assert offline == [True, True, False]
 
 
 def test_pickled_weights_and_a_folders_own_code_are_never_loaded(folder, tmp_path):
