@@ -11,7 +11,6 @@ import subprocess
 import sys
 import sysconfig
 import tempfile
-import time
 from collections import Counter
 from pathlib import Path
 from statistics import mean
@@ -53,28 +52,34 @@ def round_trip(root: Path) -> bool:
     return min(row[-1] for row in rows) >= ROUND_TRIP
 
 
+def few_tasks(root: Path):
+    """The language, trees, raw text and test file of each."""
+    few = root / "conllu" / "few"
+    for language, name in TESTS.items():
+        for size in (50, 200):
+            trees, raw = few / f"{language}-{size}.conllu", few / f"{language}-raw.txt"
+            yield language, trees, raw, root / "conllu" / name
+
+
+def train_on(trees: Path, raw: Path, **options):
+    sentences = [words for _, words in ccgctx.read_text(raw)]
+    gold = ccgctx.read_treebank(trees, left_out=Counter())
+    return ccgctx.train({}, sentences, trees=gold, threads=1, **options)
+
+
 def few_trees(root: Path, encoder, seed: int) -> bool:
     rows, leads, agreed = [], [], True
-    for language, name in TESTS.items():
-        test, few = root / "conllu" / name, root / "conllu" / "few"
-        raw = [words for _, words in ccgctx.read_text(few / f"{language}-raw.txt")]
-        for size in (50, 200):
-            path = few / f"{language}-{size}.conllu"
-            began = time.process_time()
-            trees = ccgctx.read_treebank(path, left_out=Counter())
-            parser = ccgctx.train({}, raw, trees=trees, pretrained=encoder, seed=seed, threads=1)
-            training = time.process_time() - began
-            ours, parsing, is_sound = checked_scores(parser, test, language)
-            output, costs = udpipe.run(path, test)
-            theirs = ccgctx.score(read_conllu(test), read_conllu(output))
-            speeds = (f"{theirs.tokens / each:,.0f}" for each in (parsing, costs["parse"]))
-            figures = ours.uas, ours.las, ours.upos_accuracy, theirs.uas, theirs.las
-            rows.append([path.stem, *figures, training, costs["train"], *speeds])
-            leads += ours.uas - theirs.uas, ours.las - theirs.las
-            agreed &= is_sound
-    means = [mean(row[column] for row in rows) for column in range(1, 8)]
-    titles = ["UAS", "LAS", "UPOS", "UDPipe UAS", "LAS", "Train, s", "UDPipe", "Words/s", "UDPipe"]
-    show(["Trees", *titles], [*rows, ["Mean", *means, "", ""]])
+    for language, trees, raw, test in few_tasks(root):
+        parser = train_on(trees, raw, pretrained=encoder, seed=seed)
+        ours, is_sound = checked_scores(parser, test, language)
+        output = udpipe.STORE / "output.conllu"
+        udpipe.Parser(trees).write(test, output)
+        theirs = ccgctx.score(read_conllu(test), read_conllu(output))
+        rows.append([trees.stem, ours.uas, ours.las, ours.upos_accuracy, theirs.uas, theirs.las])
+        leads += ours.uas - theirs.uas, ours.las - theirs.las
+        agreed &= is_sound
+    means = [mean(row[column] for row in rows) for column in range(1, 6)]
+    show(["Trees", "UAS", "LAS", "UPOS", "UDPipe UAS", "LAS"], [*rows, ["Mean", *means]])
     is_ahead = not encoder or (means[0] > PLAIN_NETWORK[0] and means[1] > PLAIN_NETWORK[1])
     return agreed and is_ahead and min(leads) >= LEAD_OVER_UDPIPE
 
@@ -88,19 +93,17 @@ def dictionary_alone(root: Path, encoder, seed: int) -> bool:
         seed=seed,
         threads=1,
     )
-    scores, _, is_sound = checked_scores(parser, folder / "es_gsd-ud-test.conllu", "es")
+    scores, is_sound = checked_scores(parser, folder / "es_gsd-ud-test.conllu", "es")
     show(["Sheet", "UAS", "LAS", "UPOS"], [["es", scores.uas, scores.las, scores.upos_accuracy]])
     return is_sound and scores.uas >= (TYPED_WITH_ENCODER if encoder else TYPED)
 
 
 def checked_scores(parser, test: Path, language: str):
-    """The scores; the CPU seconds from file to file; and whether UD's tools agree."""
+    """The scores, and whether UD's tools agree."""
     scores = ccgctx.evaluate(parser, read_conllu(test), threads=1)
     with tempfile.TemporaryDirectory() as folder:
         output, from_text = Path(folder, "words.conllu"), Path(folder, "text.conllu")
-        began = time.process_time()
         write(parser, read_conllu(test), output)
-        seconds = time.process_time() - began
         write(parser, [tree.text for tree in read_conllu(test)][:200], from_text)
         table = subprocess.check_output([SCRIPTS / "udeval", "-v", test, output], text=True)
         f1 = {
@@ -119,7 +122,7 @@ def checked_scores(parser, test: Path, language: str):
             result = subprocess.run(command, capture_output=True, text=True, check=False)
             problems += [result.stderr[-2_000:]] * bool(result.returncode)
     print(f"{test.name}: {'; '.join(problems) or 'valid, and udeval agrees'}", flush=True)
-    return scores, seconds, not problems
+    return scores, not problems
 
 
 def write(parser, sentences, path: Path) -> None:
