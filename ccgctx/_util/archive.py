@@ -14,6 +14,8 @@ from numpy.typing import NDArray
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath, atomic_write, open_input
+from ccgctx._util.limits import MAX_MODEL_BYTES
+from ccgctx._util.packing import Layout, pack, unpack
 
 Arrays = Mapping[str, NDArray[Any]]
 Contents = tuple[dict[str, Any], dict[str, NDArray[Any]]]
@@ -28,10 +30,21 @@ def write_archive(
     version: int,
     header: Mapping[str, Any],
     arrays: Arrays,
+    *,
+    packed: bool = False,
 ) -> None:
-    """Write atomically. Equal contents give equal bytes: members carry no time."""
+    """Write atomically. Equal contents give equal bytes: members carry no time.
+
+    A `packed` archive is smaller, and slower to write.
+    """
+    if packed:
+        parts = {name: pack(array) for name, array in arrays.items()}
+        header = {**header, "packed": {name: layout for name, (layout, _) in parts.items()}}
+        arrays = {name: data for name, (_, data) in parts.items()}
     with atomic_write(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        text = json.dumps({"kind": kind, "format_version": version, **header})
+        text = json.dumps(
+            {"kind": kind, "format_version": version, **header}, separators=(",", ":")
+        )
         archive.writestr(zipfile.ZipInfo(_HEADER), text)
         for name, array in arrays.items():
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
@@ -66,6 +79,10 @@ def read_archive(
                 for name in archive.namelist()
                 if name != _HEADER
             }
+        layouts = {name: Layout(*fields) for name, fields in header.pop("packed", {}).items()}
+        if sum(abs(layout.size) for layout in layouts.values()) > MAX_MODEL_BYTES:
+            raise ValueError("too large")
+        arrays |= {name: unpack(layout, arrays[name]) for name, layout in layouts.items()}
     except InputError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:

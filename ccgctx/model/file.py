@@ -79,7 +79,7 @@ def save_model(model: Model, path: StrPath) -> None:
         header["fusions"] = vars(model.fusions)
     for name, factor in factors.items():
         arrays |= prefixed(name, factor.arrays)
-    write_archive(path, KIND, VERSION, header, arrays)
+    write_archive(path, KIND, VERSION, header, arrays, packed=True)
 
 
 def load_model(path: StrPath, device: str = "cpu") -> Model:

@@ -1,6 +1,7 @@
 """Training the guesser on the dictionary's words, and asking it about every word of the text."""
 
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ MOST_PASSES = 4
 """Over a small dictionary in one epoch."""
 DOUBT_WORDS = 30
 """The usual supertags count as much as the guesser would after learning from so many words."""
-_BLOCK_WORDS = 2_048
+_BLOCK_GUESSES = 250_000  # words times supertags, in memory at once
 
 
 def train_guesser(
@@ -46,6 +47,8 @@ def train_guesser(
     distributions = listed.with_values(np.sqrt(usual)[listed.column]).normalised()
     smoothing = (usual * DOUBT_WORDS / known).astype(np.float32)
     width = len(spellings) + tags + CONSTANTS.neighbour_features
+    block_starts = range(0, len(listed), _BLOCK_GUESSES // tags)
+    blocks = [slice(*ends) for ends in pairwise([*block_starts, len(listed)])]
 
     def teach(steps: int, layers: Layers, _: int, rng: np.random.Generator) -> None:
         words = rng.permutation(np.resize(rng.permutation(known), steps))
@@ -64,16 +67,16 @@ def train_guesser(
             vocabulary, spellings, network, log_openness(vocabulary), smoothing, CONSTANTS
         )
         guess = partial(_guess_block, guesser, features, counts.given, other_casing)
-        guesses = Rows.stack(list(data.map(guess, range(0, len(listed), _BLOCK_WORDS))))
+        guesses = Rows.stack(list(data.map(guess, blocks)))
         distributions = counts.distributions(guesses, counts(guesses))
     return guesser, guesses
 
 
 def _guess_block(
-    guesser: Guesser, features: Rows, given: Rows, other_casing: NDArray[np.int32], first: int
+    guesser: Guesser, features: Rows, given: Rows, other_casing: NDArray[np.int32], block: slice
 ) -> Rows:
     """The likeliest supertags of some words, and all that they list."""
-    vocabulary, block = guesser.vocabulary, slice(first, min(first + _BLOCK_WORDS, len(features)))
+    vocabulary = guesser.vocabulary
     listed = vocabulary.listed.section(block)
     is_unlisted = listed.sizes == 0
     rare = rarity(vocabulary.frequency[block]) * is_unlisted

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.archive import Arrays, arrays_under, prefixed
+from ccgctx._util.packing import to_16_bits
 from ccgctx._util.sparse import Rows
 from ccgctx.chart.weights import WordWeights
 from ccgctx.words.learned.anchoring import Examples, anchored_examples
@@ -95,13 +96,14 @@ class WordModelLearner:
 
     def finish(self, state: Arrays, learned: Rows) -> LearnedWords:
         data, last, guesser = self._data, self._round_of(state), self._guesser
+        distributions = last.distributions.with_values(to_16_bits(last.distributions.value))
         arrays = {
             "tag_weights": last.tag_weights,
             "log_openness": guesser.log_openness,
             "smoothing": guesser.smoothing,
             "spellings": guesser.spellings.names,
             "brief_spellings": self._profiler.spellings.names,
-            **prefixed("distributions", vars(last.distributions)),
+            **prefixed("distributions", vars(distributions)),
             **prefixed("guesser", vars(guesser.network)),
             **prefixed("tagger", arrays_under("tagger", state)),
         }

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ccgctx._util.packing import to_8_bits
 from ccgctx._util.sparse import Rows
 from ccgctx.words.learned._network import Layers
 from ccgctx.words.learned.anchoring import Examples
@@ -55,4 +56,4 @@ def train_tagger(
     power = np.float32(np.interp(data.encoder_trust, (0, 1), TAGGER_POWERS))
     rest = np.float32(1 - profiler.constants.word_power)
     bias = power * (network.bias - log_prior) + rest * log_prior
-    return Network(network.first, power * network.second, bias)
+    return Network(network.first, to_8_bits(power * network.second), bias)
