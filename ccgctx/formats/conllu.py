@@ -4,6 +4,7 @@ import itertools
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import Any
 from urllib.parse import quote, unquote
 
@@ -59,8 +60,9 @@ def parse_conllu(lines: Lines) -> Iterator[Sentence]:
     for written in itertools.chain(lines, [""]):
         cells = written.split()
         # Most lines are simply the next word, with nothing to trim or to complain of.
-        is_next = rows and len(cells) == len(names) and cells[0] == str(len(rows) + 1)
+        is_next = len(cells) == len(names) and _number(cells[0]) == len(rows) + 1
         if is_next and "\t".join(cells) == written:
+            first_line = first_line or lines.number
             rows.append(cells)
         elif (line := written.strip()).startswith("#"):
             key, value = _key_and_value(line)
@@ -151,14 +153,20 @@ def _is_blank(cells: Sequence[str]) -> bool:
 def _heads(cells: Sequence[str], words: Sequence[str]) -> list[int] | None:
     if _is_blank(cells):
         return None
-    heads = []
-    for cell, word in zip(cells, words, strict=True):
-        if not cell.isdecimal() or len(cell) > 9:
-            raise InputError(f"the head of '{word}' must be a word's number, not '{cell}'")
-        if (head := int(cell)) > len(words):
-            raise InputError(f"the head of '{word}' lies outside the sentence")
-        heads.append(head)
+    heads = list(map(_number, cells))
+    if min(heads) < 0 or max(heads) > len(words):
+        for head, cell, word in zip(heads, cells, words, strict=True):
+            if head < 0:
+                raise InputError(f"the head of '{word}' must be a word's number, not '{cell}'")
+            if head > len(words):
+                raise InputError(f"the head of '{word}' lies outside the sentence")
     return heads
+
+
+@lru_cache(maxsize=1_024)
+def _number(cell: str) -> int:
+    """-1 if it is none."""
+    return int(cell) if cell.isdecimal() and len(cell) <= 9 else -1
 
 
 def _read_our_own(

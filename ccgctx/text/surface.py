@@ -25,7 +25,8 @@ def surface_forms(sentence: Sentence) -> tuple[list[str], list[int]]:
         forms, glued = found
     else:
         forms = [_JOINER_FOR_SPACE.sub(" ", form) if JOINER in form else form for form in forms]
-    return [form if form.isascii() and form.isalnum() else _tidy(form) for form in forms], glued
+    whole = "|".join(forms)
+    return forms if _tidy(whole) == whole and " " not in whole else [*map(_tidy, forms)], glued
 
 
 def _align(sentence: Sentence) -> tuple[list[str], list[int]] | None:

@@ -19,9 +19,10 @@ cdef class Word:
     role, step    as what, and at which of the derivation's nodes, that phrase joined its head
     """
 
-    def __init__(self, int position, str form, str upos="", str relation=""):
-        self.position, self.form, self.upos, self.relation = position, form, upos, relation
-        self.dependents = []
+    def __init__(self, int position, form, upos="", relation=""):
+        # Cython's `str` takes no subclass, such as a word of a fused token.
+        self.form, self.upos, self.relation = str(form), str(upos), str(relation)
+        self.position, self.dependents = position, []
 
     cpdef attach(self, Word head):
         cdef Py_ssize_t place

@@ -40,7 +40,7 @@ def read_arcs(derivation, given, bint is_labelled):
         if children == 0:
             word = Word(len(words) + 1, node.word)
             word.supertag = word.phrase = category
-            word.given = given[len(words)]
+            word.given = str(given[len(words)])
             words.append(word)
             phrase = Phrase.__new__(Phrase)
             phrase.head, phrase.seekers = word, ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from functools import lru_cache
-from itertools import groupby
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -13,39 +13,12 @@ from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Rows, offsets
 from ccgctx.text.vocabulary import Vocabulary
+from ccgctx.words.learned._spelling import ALWAYS, brief_spelling, spelling
 from ccgctx.words.learned.constants import CONSTANTS, Constants
 
+__all__ = ["Features", "brief_spelling", "brief_spellings", "spelling"]
+
 Describe = Callable[[str, Constants], list[str]]
-
-ALWAYS = "bias"
-
-
-def spelling(word: str, constants: Constants) -> list[str]:
-    """All that the guesser sees of a spelling: `Dogs` gives `shape Aa`, `-gs`, `+do` and so on."""
-    lower, length = word.lower(), min(len(word), constants.longest_length)
-    suffixes = range(1, min(len(lower), constants.longest_suffix) + 1)
-    prefixes = range(1, min(len(lower), constants.longest_prefix) + 1)
-    return [
-        ALWAYS,
-        _shape(word, constants),
-        f"length {length}",
-        *(f"-{lower[-size:]}" for size in suffixes),
-        *(f"+{lower[:size]}" for size in prefixes),
-    ]
-
-
-def brief_spelling(word: str, constants: Constants) -> list[str]:
-    """The little that the tagger sees: the shape, the ending and the word itself."""
-    lower = word.lower()
-    ending, name = lower[-constants.short_suffix :], lower[: constants.longest_word]
-    return [ALWAYS, _shape(word, constants), f"-{ending}", f"={name}"]
-
-
-def _shape(word: str, constants: Constants) -> str:
-    kinds = (
-        "A" if c.isupper() else "a" if c.isalpha() else "0" if c.isdigit() else c for c in word
-    )
-    return "shape " + "".join(kind for kind, _ in groupby(kinds))[: constants.longest_shape]
 
 
 class Features:
@@ -82,12 +55,12 @@ class Features:
 
     def of_words(self, words: Iterable[str]) -> Rows:
         rows = list(map(self._columns, words))
-        columns = np.array([column for row in rows for column in row], dtype=np.int32)
-        return Rows(offsets([len(row) for row in rows]), columns, np.ones(len(columns), np.float32))
+        columns = np.fromiter(chain.from_iterable(rows), np.int32)
+        return Rows(offsets([*map(len, rows)]), columns, np.ones(len(columns), np.float32))
 
     def _find_columns(self, word: str) -> list[int]:
-        names = self._describe(word, self._constants)
-        return [self._number[name] for name in names if name in self._number]
+        numbers = map(self._number.get, self._describe(word, self._constants))
+        return [number for number in numbers if number is not None]
 
 
 def brief_spellings(vocabulary: Vocabulary) -> Features:

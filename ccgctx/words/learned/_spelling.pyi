@@ -1,0 +1,6 @@
+from ccgctx.words.learned.constants import Constants
+
+ALWAYS: str
+
+def spelling(word: str, constants: Constants) -> list[str]: ...
+def brief_spelling(word: str, constants: Constants) -> list[str]: ...
