@@ -100,7 +100,8 @@ class Parser:
     ) -> Iterator[Analysis]:
         """Analyses in order, named by line or place; only a few batches are held at a time."""
         parse = partial(_parse_batch, self.decoder(roots), nbest=nbest)
-        tokens = _BATCH_TOKENS // max(nbest // 10, 1)  # so that a batch takes about as long
+        tokens = self.model.pretrained.BATCH_TOKENS if self.model.pretrained else _BATCH_TOKENS
+        tokens //= max(nbest // 10, 1)  # so that a batch takes about as long
         batches = _batches(as_sentences(sentences, self.split), tokens)
         with thread_pool(threads) as pool:
             for analyses in lazy_map(pool, parse, batches, ahead=2 * thread_count(threads)):

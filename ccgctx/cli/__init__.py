@@ -87,7 +87,7 @@ def main() -> None:
     # Our own threads fill the cores, so scipy and worker processes need no BLAS pool.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # Derivations are many small objects without cycles; sweeping them so often is wasted.
-    gc.set_threshold(50_000)
+    gc.set_threshold(500_000)
     # NLTK imports these if it can, for parts that we never call, and takes thrice as long to start.
     for unused in ("sklearn", "scipy.stats"):
         sys.modules.setdefault(unused, None)  # type: ignore[arg-type]

@@ -18,7 +18,7 @@ _SAMPLE_CHARACTERS = 300_000
 _WIDEST_WRAP = 160
 _FULL_LINE = 0.6
 """A line with this share of the text's width was probably broken for want of room."""
-_NO_SPACE = re.compile(f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]")
+_NO_SPACE = f"[{UNSPACED}\u3000-\u303f\uff00-\uffef]"
 _ITEM = re.compile(r"\s*([-*•–—]|#+|\d{1,2}\))\s")
 _BROKEN_WORD = re.compile(r"(\w{1,40})[-\xad‐]$")
 _SENTENCE_INSIDE = re.compile(
@@ -74,7 +74,7 @@ def _joinable(line: str, following: str, words: set[str]) -> str:
     if (broken := _BROKEN_WORD.search(line[-41:])) and (rest := re.match(r"\w+", following)):
         is_one_word = line[-1] == "\xad" or (broken[1] + rest[0]).lower() in words
         return line[:-1] if is_one_word else line
-    is_unspaced = _NO_SPACE.search(line[-8:]) and _NO_SPACE.search(following[:8])
+    is_unspaced = re.search(_NO_SPACE, line[-8:]) and re.search(_NO_SPACE, following[:8])
     between_words = line[-1].isascii() and line[-1].isalpha() and following[0].isascii()
     return line if is_unspaced and not between_words else line + " "
 

@@ -207,6 +207,10 @@ _TOKEN = re.compile(
 )
 _CONJUNCT = re.compile(r"(\[\s*conj\s*\]|(?<=[\w)]):conj)\s*$", re.IGNORECASE)
 _CLOSING = {"(": ")", "<": ">"}
+_SLASH = re.compile(r"[/\\]")
+_LONGEST_OPERAND = 3 * MAX_CATEGORY_DEPTH  # too short to be too deep
+_operands: dict[str, Category] = {}
+"""The categories read so far, and their parts, as they are printed beside a slash."""
 
 
 @lru_cache(maxsize=65_536)
@@ -225,6 +229,11 @@ def parse_unary_rule(child: str, parent: str) -> tuple[Category, Category]:
 def _read(text: str) -> Category:
     if len(text) > MAX_CATEGORY_CHARACTERS:
         raise _malformed(text, 0, f"over {MAX_CATEGORY_CHARACTERS:,} characters")
+    # Most categories of a treebank or a model are a slash between two that came earlier.
+    for joint in _SLASH.finditer(text, 0, _LONGEST_OPERAND):
+        result, argument = _operands.get(text[: joint.start()]), _operands.get(text[joint.end() :])
+        if result and argument:
+            return _remembered(Functor(result, joint[0], argument))
     conjunct = _CONJUNCT.search(text)
     end = len(text[: conjunct.start() if conjunct else None].rstrip())
     # One (category so far, pending slash, closing bracket) for each open bracket.
@@ -253,6 +262,7 @@ def _read(text: str) -> Category:
             else:
                 operand = _atom(*token.group("mark", "name", "feature", "prolog_feature"))
             category = operand if category is None else Functor(category, slash, operand)
+            _remembered(category)
             slash = ""
         if max(len(enclosing), category.depth if category else 0) > MAX_CATEGORY_DEPTH:
             raise _malformed(text, position, f"nested more than {MAX_CATEGORY_DEPTH} deep")
@@ -262,6 +272,12 @@ def _read(text: str) -> Category:
     if enclosing:
         raise _malformed(text, end, "expected a closing bracket")
     return Functor(category, BACKWARD, category) if conjunct else category
+
+
+def _remembered(category: Category) -> Category:
+    if len(category.text) < _LONGEST_OPERAND:
+        _operands[_bracketed(category)] = category
+    return category
 
 
 @lru_cache(maxsize=1_024)

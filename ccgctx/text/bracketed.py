@@ -20,7 +20,7 @@ NEXT_WORD = " + "
 """Between the categories of a fused token's words."""
 UNMET = "no derivation obeys everything in [[ ]]"
 _STAND_IN = "\ue000"
-_UNSPACED_LETTER = re.compile(f"[{UNSPACED}]")
+_UNSPACED_LETTER = f"[{UNSPACED}]"
 # In an odd run of brackets, the innermost is the sentence's own, or its category's.
 _MARK = re.compile(r"(\[\[|\]\](?=(?:\]\]){0,250}(?!\])))")
 
@@ -126,7 +126,7 @@ def without_brackets(line: str) -> str:
     text = ""
     for piece, _, _ in _pieces(line):
         joint = text[-1:] + piece[:1]
-        divides_words = len(joint) == 2 and joint.isalnum() and not _UNSPACED_LETTER.search(joint)
+        divides_words = len(joint) == 2 and joint.isalnum() and not re.search(_UNSPACED_LETTER, joint)
         text += " " * divides_words + piece
     return text
 

@@ -13,13 +13,14 @@ from typing import Any
 from ccgctx.grammar.dictionary import JOINER, STRAIGHT_QUOTES, Dictionary, loose_key, word_key
 from ccgctx.text.fusion import Fusions
 
-# Han, kana, Thai, Lao, Myanmar and Khmer: scripts written without spaces between words.
+# Han, kana, Thai, Lao, Myanmar and Khmer: scripts written without spaces between words. Patterns
+# that hold them are slow to compile, so that waits until they are used.
 UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3040-\u30ff\u3400-\u9fff"
     "\uf900-\ufaff\U00020000-\U0003ffff"
 )
-_UNSPACED_RUN = re.compile(f"([{UNSPACED}]+)")
-_SPACED_OUT = re.compile(f"[{UNSPACED}] +[{UNSPACED}]")
+_UNSPACED_RUN = f"([{UNSPACED}]+)"
+_SPACED_OUT = f"[{UNSPACED}] +[{UNSPACED}]"
 _INVISIBLE_SPACES = re.compile("[\u200b\ufeff]")
 _ADDRESS = re.compile(r"\w+://|www\.|mailto:|[\w.+-]+@\w")
 _URL = re.compile(r"(?a:\w+://|www\.)[^，。、；：！？（）]+")
@@ -37,7 +38,7 @@ _PENN_CUTS = (
     r"[^' ](?='[sSmMdD]?(?!\S))",
     r"[^' ](?=(?:'ll|'LL|'re|'RE|'ve|'VE|n't|N'T)(?!\S))",
 )
-_ROUGH_TOKEN = re.compile(rf"[^\s{UNSPACED}]+|\S")
+_ROUGH_TOKEN = rf"[^\s{UNSPACED}]+|\S"
 _MAX_SENTENCE_CHARACTERS = 50_000
 _MAX_CHUNK_CHARACTERS = 200
 _MAX_UNSPACED_WORD = 12
@@ -69,14 +70,14 @@ class Tokenizer:
 
     def __call__(self, sentence: str) -> list[str]:
         if len(sentence) > _MAX_SENTENCE_CHARACTERS:
-            return _ROUGH_TOKEN.findall(sentence)  # too long to parse: only show that, and quickly
+            return re.findall(_ROUGH_TOKEN, sentence)  # too long to parse: only show that, and quickly
         is_ascii = sentence.isascii()
         chunks = (sentence if is_ascii else _INVISIBLE_SPACES.sub(" ", sentence)).split()
         segment = not is_ascii and not self._is_divided(sentence, chunks)
         last = len(chunks) - 1
         tokens: list[str] = []
         for index, chunk in enumerate(chunks):
-            is_unspaced = segment and _UNSPACED_RUN.search(chunk) and not self._knows(chunk)
+            is_unspaced = segment and re.search(_UNSPACED_RUN, chunk) and not self._knows(chunk)
             if is_unspaced and not _URL.fullmatch(chunk):
                 tokens += self._segment(chunk)
             else:
@@ -91,8 +92,8 @@ class Tokenizer:
 
     def _is_divided(self, sentence: str, chunks: list[str]) -> bool:
         """Whether someone has put spaces between the words of a script that goes without."""
-        runs = _UNSPACED_RUN.findall(sentence)
-        if not _SPACED_OUT.search(sentence) or sum(map(len, runs)) >= 4 * len(chunks):
+        runs = re.findall(_UNSPACED_RUN, sentence)
+        if not re.search(_SPACED_OUT, sentence) or sum(map(len, runs)) >= 4 * len(chunks):
             return False
         # A space may also mark a pause. Then the runs lack more spaces than the line has.
         joints = 0
@@ -189,7 +190,7 @@ class Tokenizer:
 
     def _segment(self, chunk: str) -> list[str]:
         tokens: list[str] = []
-        for index, run in enumerate(_UNSPACED_RUN.split(chunk)):
+        for index, run in enumerate(re.split(_UNSPACED_RUN, chunk)):
             if index % 2:
                 tokens += self._fewest_words(run)
             elif run:

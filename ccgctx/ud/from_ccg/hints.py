@@ -24,12 +24,13 @@ def function_words(vocabulary: Vocabulary) -> dict[tuple[str, Category], str]:
             counts[word.lower()] += count
     least = max(_COMMON * counts.total(), 1)
     has_nouns = any(tag.bare.text == "N" for tag in vocabulary.tags)
+    dictionary = vocabulary.dictionary
     guessed = {
         (word.lower(), category): tag
-        for word, entries in vocabulary.dictionary.items()
-        if counts[word.lower()] >= least
-        for category in entries
-        if (tag := _function_tag(word, category, entries, has_nouns))
+        for word in dictionary
+        if counts.get(word.lower(), 0) >= least
+        for category in dictionary[word]
+        if (tag := _function_tag(word, category, dictionary[word], has_nouns))
     }
     # Gold trees may give a labelled word further entries, which keep its label.
     labels: defaultdict[str, set[str]] = defaultdict(set)
@@ -40,7 +41,7 @@ def function_words(vocabulary: Vocabulary) -> dict[tuple[str, Category], str]:
         (word.lower(), category): tag
         for word, (tag, *others) in labels.items()
         if tag and not others
-        for category in vocabulary.dictionary.get(word, ())
+        for category in dictionary.get(word, ())
     }
 
 
