@@ -40,8 +40,10 @@ test-encoder: $(VENV)/installed-dev
 	CCGCTX_TEST_ENCODER=sentence-transformers/all-MiniLM-L6-v2 $(BIN)/python -m pytest \
 		tests/words/test_encoder.py -k real
 
+# AGAINST=REVISION runs a git revision beside this build. ONLY="paper scale" runs only those parts.
 bench: $(VENV)/installed
-	$(BIN)/python benchmarks/speed.py $(CORPORA)
+	$(INSTALL) ufal.udpipe udtools
+	$(BIN)/python benchmarks/speed.py $(CORPORA) $(AGAINST:%=--against %) $(if $(ONLY),--only $(ONLY))
 
 accuracy: $(VENV)/installed
 	$(BIN)/python benchmarks/accuracy.py $(CORPORA) targets

@@ -1,75 +1,64 @@
-"""Time and memory on large inputs, for docs/benchmarks.md.
-
-python benchmarks/scale.py CORPORA
-"""
+"""Time, memory and model size as the categories and the text grow. speed.py runs it."""
 
 import random
-import sys
-import tempfile
-from pathlib import Path
+from functools import partial
+from itertools import accumulate
 
-from tasks import ENGLISH, ENGLISH_LARGE
-from timing import command, train_command
+from tasks import ENGLISH, ITALIAN
+from timing import THIS, THREADS, show_side_by_side, side_by_side
 
 import ccgctx
-from ccgctx.experiment.tables import markdown_table
+
+TOKENS = 13_000
 
 
-def write_large_vocabulary(root, dictionary_path, text_path):
-    """200,000 words and 1,000 categories: the English data with made-up spellings added."""
+def write_categories(root, count, path):
+    """The English dictionary, with made-up categories until it has `count`."""
     rng = random.Random(0)
-    inputs = ENGLISH_LARGE.load(root, "test")
-    dictionary = ccgctx.Dictionary(inputs["dictionary"])
+    dictionary = ccgctx.Dictionary(ENGLISH.load(root, "test")["dictionary"])
     words, categories = list(dictionary), set(dictionary.categories)
-    parts = dictionary.categories[:60]
-    while len(categories) < 1_000:
-        category = ccgctx.parse_category(f"({rng.choice(parts)})/({rng.choice(parts)})")
-        categories.add(category)
+    parts = [category for category in dictionary.categories[:60] if not category.is_punctuation]
+    while len(categories) < count:
+        result, slash, argument = rng.choice(parts), rng.choice("/\\"), rng.choice(parts)
+        categories.add(category := ccgctx.parse_category(f"({result}){slash}({argument})"))
         dictionary.add(rng.choice(words), category)
-    for number in range(100_000 - len(words)):
-        word = rng.choice(words)
-        dictionary.update({f"{number}{word}": dictionary[word]})
-    with dictionary_path.open("w", encoding="utf-8") as stream:
+    with path.open("w", encoding="utf-8") as stream:
         ccgctx.write_dictionary(dictionary, stream)
-    # Every fourth token becomes a new unknown word.
-    lines, unknown = [], 0
-    while unknown < 100_000:
-        tokens = list(rng.choice(inputs["sentences"]))
-        for place in range(0, len(tokens), 4):
-            unknown += 1
-            tokens[place] = f"x{unknown}{tokens[place]}"
-        lines.append(" ".join(tokens))
-    text_path.write_text("\n".join(lines), "utf-8")
 
 
-def measurements(root, scratch):
-    dictionary, text, _ = ENGLISH.files(root)
-    model, large = scratch / "model", scratch / "large.txt"
-    yield "Train, ud-en 25k", train_command(dictionary, text, model)
-    short = [line for line in text.read_text("utf-8").splitlines() if len(line.split()) <= 4]
-    for lines in (100_000, 1_000_000):
-        large.write_text("\n".join((short * (lines // len(short) + 1))[:lines]), "utf-8")
-        options = "--tokenized", "--format", "auto", "--threads", 2
-        yield f"Parse {lines:,} short lines", command("parse", model, large, *options)
-    large.write_text(text.read_text("utf-8") * 10, "utf-8")
-    yield "Train on ten copies of the text", train_command(dictionary, large, model)
-    write_large_vocabulary(root, scratch / "large.tsv", large)
-    for preset, sweeps in (("default", []), ("paper", ["--burn-in", 1, "--sweeps", 1])):
-        cost = train_command(scratch / "large.tsv", large, model, "--preset", preset, *sweeps)
-        yield (
-            f"Train, 200,000 words, 1,000 categories, {preset}" + ", 2 sweeps" * bool(sweeps),
-            cost,
-        )
+def write_inputs(root, scratch):
+    for count in (1_300, 5_000):
+        write_categories(root, count, scratch / f"{count}.tsv")
+    lines = ENGLISH.files(root)[1].read_text("utf-8").splitlines(keepends=True)
+    totals = accumulate(len(line.split()) for line in lines)
+    opening = [line for line, total in zip(lines, totals, strict=True) if total <= TOKENS]
+    (scratch / "opening.txt").write_text("".join(opening), "utf-8")
+    (scratch / "tenfold.txt").write_text(ITALIAN.files(root)[1].read_text("utf-8") * 10, "utf-8")
 
 
-def main(root):
-    with tempfile.TemporaryDirectory() as folder:
-        rows = [
-            (name, f"{cost.seconds:.1f} s", f"{cost.megabytes:,.0f} MB")
-            for name, cost in measurements(root, Path(folder))
-        ]
-    print(markdown_table(["", "Time", "Peak memory"], rows))
+def figures(root, scratch, build):
+    model, typed = scratch / "scale.model", root.resolve().parent / "typed"
+    # An early revision would fill the machine's memory with the larger.
+    for count in (1_300, 5_000) if build is THIS else (1_300,):
+        cost = build.train(scratch / f"{count}.tsv", scratch / "opening.txt", model)
+        yield f"{count:,} categories, s", cost.seconds
+        yield f"{count:,} categories, memory, MB", cost.megabytes
+        yield f"{count:,} categories, model, MB", model.stat().st_size / 1e6
+    if typed.exists():
+        files = "--dictionary", typed / "es-dictionary.csv", "--text", typed / "es-raw.txt"
+        build.command("train", *files, "-o", model, "--threads", THREADS)
+        yield "A typed Spanish dictionary, model, MB", model.stat().st_size / 1e6
+    dictionary, text, _ = ITALIAN.files(root)
+    texts = scratch / "tenfold.txt", text
+    tenfold, once = (build.train(dictionary, each, model) for each in texts)
+    yield "Training on ten times the text, times as long", tenfold.seconds / once.seconds
+    yield "Training on ten times the text, memory, MB", tenfold.megabytes
+    options = "--tokenized", "--format", "auto", "--threads", THREADS
+    tenfold, once = (build.command("parse", model, each, *options) for each in texts)
+    yield "Parsing ten times the text, times as long", tenfold.seconds / once.seconds
+    yield "Parsing ten times the text, memory, MB", tenfold.megabytes
 
 
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+def scale(root, scratch, builds):
+    write_inputs(root, scratch)
+    show_side_by_side("Scale", builds, side_by_side(builds, partial(figures, root, scratch)))

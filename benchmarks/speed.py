@@ -1,182 +1,180 @@
-"""The speed table of docs/benchmarks.md. Run it on an idle machine.
+"""The speed tables of docs/benchmarks.md. Run it on an idle machine.
 
-python benchmarks/speed.py CORPORA
+python benchmarks/speed.py CORPORA [--against REVISION] [--only PART...]
 """
 
+import argparse
 import compileall
-import sys
+import select
+import signal
+import subprocess
 import tempfile
 import time
-from itertools import pairwise
+from functools import partial
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
-import nltk
-import numpy as np
+import chart_speed
+import scale
+import survey
 from tasks import ENGLISH, PMB, SHORT
-from timing import command, seconds, train_command
+from timing import ROOT, THIS, THREADS, Build, show, show_side_by_side, side_by_side
 
-import ccgctx
-from ccgctx.chart.inside import ChartGrammar, thread_chart
-from ccgctx.example import example_files
-from ccgctx.experiment.tables import markdown_table
-
-PRESETS = ("paper", "default")
-
-
-def train_and_evaluate(files, model, preset):
-    """Seconds by the commands, their peak memory, and seconds by the API."""
-    dictionary, text, gold = files
-    costs = [
-        train_command(dictionary, text, model, "--preset", preset),
-        command("evaluate", model, gold, "--threads", 2),
-    ]
-
-    def through_api():
-        sentences = [tokens for _, tokens in ccgctx.read_text(text)]
-        parser = ccgctx.train(
-            ccgctx.read_dictionary(dictionary), sentences, preset=preset, threads=2
-        )
-        ccgctx.evaluate(parser, ccgctx.read_sentences(gold), threads=2)
-
-    return costs, seconds(through_api)
+PATIENCE = 5
+"""Seconds to wait for an answer, or for a command to stop."""
+RELEASE = "8191a7b"
+AUTHORS = {PMB: (77.9, 3.46), SHORT[0]: (223.7, 2.34), SHORT[2]: (114.6, 1.39)}
+"""Seconds to train and evaluate: the authors' code, and `RELEASE` in the same run."""
 
 
-def training_rows(root, scratch):
-    runs = [("bundled example", example_files(), "default")]
-    runs += [(task, task.files(root), "paper") for task in (PMB, SHORT[0], SHORT[2])]
-    runs += [(ENGLISH, ENGLISH.files(root), preset) for preset in PRESETS]
-    for name, files, preset in runs:
-        (train, evaluate), api = train_and_evaluate(files, scratch / preset, preset)
-        note = f"{max(train.megabytes, evaluate.megabytes):.0f} MB"
-        times = f"{train.seconds:.2f} + {evaluate.seconds:.2f} s"
-        yield f"Train + evaluate, {preset}, {name}", times, f"{api:.2f} s", note
+def paper_figures(root, scratch, build):
+    model = scratch / f"{build.name}.paper"
+    for task in AUTHORS:
+        dictionary, text, gold = files = task.files(root)
+        training = build.train(dictionary, text, model, "--preset", "paper").seconds
+        evaluating = build.command("evaluate", model, gold, "--threads", THREADS).seconds
+        *through_api, heads = build.call("train_and_evaluate", *files, "paper", THREADS)
+        yield f"{task}, commands, s", training + evaluating
+        yield f"{task}, API, s", sum(through_api)
+        yield f"{task}, heads, %", heads
 
 
-def parsing_rows(root, scratch):
-    """With the models that `training_rows` left: those of the whole English text."""
-    sentences = [list(gold.words) for gold in ENGLISH.load(root, "test")["gold"]]
-    for name, chosen in (("one", sentences[:1]), ("test", sentences)):
-        (scratch / name).write_text("".join(" ".join(s) + "\n" for s in chosen), "utf-8")
-    for preset in PRESETS:
-        yield from _parsing_rows(sentences, scratch, preset)
+def paper(root, scratch, builds, repeats):
+    rows = side_by_side(builds, partial(paper_figures, root, scratch), repeats)
+    show_side_by_side("Train and evaluate, paper preset", builds, rows)
+    if builds[-1].name == RELEASE:
+        table = []
+        for task, (authors, release) in AUTHORS.items():
+            [(ours, theirs)] = [row[1:] for row in rows if row[0] == f"{task}, commands, s"]
+            table.append([str(task), authors, ours, authors / release * theirs / ours])
+        show(["", "Authors, s", "ccgctx, s", "Ratio"], table)
 
 
-def _parsing_rows(sentences, scratch, preset):
-    parser = ccgctx.Parser.load(scratch / preset)
-    options = "--tokenized", "--format", "auto", "--threads", 2
-    one, many = (
-        command("parse", scratch / preset, scratch / name, *options, repeats=3)
-        for name in ("one", "test")
-    )
-    warm = seconds(lambda: parser.parse(sentences[0]), 3)
-    yield (
-        f"Parse one sentence, {preset}",
-        f"{one.seconds:.2f} s",
-        f"{1000 * warm:.1f} ms",
-        "cold start; loaded model",
-    )
-    api = seconds(lambda: sum(1 for _ in parser.parse_many(sentences, 2)), 3)
-    rates = f"{len(sentences) / many.seconds:,.0f} and {len(sentences) / api:,.0f} sentences/s"
-    yield f"Parse ud-en test, {preset}", f"{many.seconds:.2f} s", f"{api:.2f} s", rates
+def training_figures(root, scratch, build):
+    dictionary, text, _ = ENGLISH.files(root)
+    cost = build.train(dictionary, text, model := scratch / f"{build.name}.model")
+    yield f"{ENGLISH}, s", cost.seconds
+    yield f"{ENGLISH}, memory, MB", cost.megabytes
+    yield f"{ENGLISH}, model, MB", model.stat().st_size / 1e6
+    yield f"{PMB}, s", build.train(*PMB.files(root)[:2], scratch / "other").seconds
 
 
-def thread_rows(root):
-    inputs = ENGLISH.load(root, "test")
-    for preset in PRESETS:
-        one, two = (_sweep_seconds(inputs, preset, threads) for threads in (1, 2))
-        yield (
-            f"One sweep, {preset}, ud-en 25k",
-            "",
-            f"{two:.3f} s",
-            f"{one / two:.2f} times one thread",
-        )
-
-
-def _sweep_seconds(inputs, preset, threads):
-    ends = []
-    ccgctx.train(
-        inputs["dictionary"],
-        inputs["sentences"],
-        preset=preset,
-        burn_in=6,
-        sweeps=2,
-        threads=threads,
-        progress=lambda *_: ends.append(time.perf_counter()),
-    )
-    return np.mean([later - earlier for earlier, later in pairwise(ends[3:])])
-
-
-def peer_rows(root, scratch):
-    """The chart alone, on one thread, beside NLTK and beside bare arithmetic."""
-    parser = ccgctx.Parser.load(scratch / "paper")
-    model = parser.model
-
-    def batch(sentences):
-        return parser.decoder().batch([ccgctx.Sentence(words) for words in sentences])
-
-    sentences = sorted(ENGLISH.load(root, "test")["sentences"], key=len)
-    short = batch([sentence for sentence in sentences if len(sentence) == 6][:5])
-    few = short.text
-    viterbi = ChartGrammar(model.tables, model.weights, viterbi=True)
-    scores = viterbi.draw(short)[1]
-    ours = seconds(lambda: viterbi.draw(short), 5)
-    peer = nltk.ViterbiParser(_nltk_grammar(model, few, short.words), max_time=None)
+def parsing_figures(scratch, build):
+    model, text = scratch / f"{build.name}.model", scratch / "test.txt"
+    parse = "parse", model, "--threads", THREADS
+    yield "Cold start and one sentence, s", build.command(*parse, scratch / "one.txt").seconds
+    yield "A file of raw text, s", build.command(*parse, text).seconds
+    options = "--tokenized", "--format", "auto"
+    yield "A tokenised file to `auto`, s", build.command(*parse, text, *options).seconds
     start = time.perf_counter()
-    for (first, stop), score in zip(pairwise(few.token_start), scores, strict=True):
-        trees = list(peer.parse([few.words[word] for word in few.token_word[first:stop]]))
-        np.testing.assert_allclose(np.log(trees[0].prob()) if trees else -np.inf, score, atol=0.01)
-    theirs = time.perf_counter() - start
-    note = f"NLTK's ViterbiParser, same grammar and scores: {theirs:.1f} s"
-    yield "Viterbi chart, five 6-word sentences", "", f"{1000 * ours:.2f} ms", note
-
-    quarter, inside = batch(sentences[::4]), ChartGrammar(model.tables, model.weights)
-    before = thread_chart().applications
-    ours = seconds(lambda: inside.draw(quarter))
-    applications = thread_chart().applications - before
-    # Two rows that stay in the first-level cache, multiplied and summed over and over.
-    left, right = (
-        np.broadcast_to(row, (applications // 2048, 2048)) for row in np.ones((2, 2048), "f")
-    )
-    bare = seconds(lambda: np.vecdot(left, right), 3)
-    note = f"{applications / 1e9:.1f} billion rule applications; a bare loop: {bare:.2f} s"
-    yield "Inside chart, every rule, a quarter of ud-en", "", f"{ours:.2f} s", note
+    with build.start("-m", "ccgctx", *parse, *options, **_pipes("stdin", "stdout")) as process:
+        process.communicate(text.read_bytes())
+    yield "The same through pipes, s", time.perf_counter() - start
+    whole, one = build.call("parse", model, text, THREADS)
+    yield "`parse_many`, s", whole
+    yield "`parse`, one sentence, ms", 1_000 * one
 
 
-def _nltk_grammar(model, text, words):
-    tables, weights = model.tables, np.exp(model.weights.productions)
-    symbols = [nltk.Nonterminal(index) for index in range(len(tables.categories))]
-    root = nltk.Nonterminal("root")
-    rules = [
-        (root, [symbol], p) for symbol, p in zip(symbols, np.exp(model.weights.root), strict=True)
-    ]
-    for (parent, *children), weight in zip(
-        tables.productions[: tables.first_terminal], weights, strict=False
-    ):
-        rules.append(
-            (symbols[parent], [symbols[child] for child in children if child >= 0], weight)
-        )
-    for word, row in dict(zip(text.token_word, words.token_row, strict=True)).items():
-        for entry in range(*words.rows.start[row : row + 2]):
-            tag = words.rows.column[entry]
-            weight = float(words.rows.value[entry]) * weights[tables.first_terminal + tag]
-            rules.append((symbols[tag], [text.words[word]], weight))
-    productions = [nltk.ProbabilisticProduction(*rule, prob=float(p)) for *rule, p in rules if p]
-    # A CFG, because NLTK's PCFG refuses a deficient model.
-    return nltk.CFG(root, productions, calculate_leftcorners=False)
+def response_figures(scratch, build):
+    """`None` stands for longer than `PATIENCE`."""
+    parse = "-m", "ccgctx", "parse", scratch / f"{build.name}.model", "--format", "jsonl"
+    with build.start(*parse, bufsize=0, **_pipes("stdin", "stdout")) as process:
+        waits = []
+        for line in (scratch / "test.txt").read_bytes().splitlines(keepends=True)[:101]:
+            start = time.perf_counter()
+            process.stdin.write(line)
+            if not select.select([process.stdout], [], [], PATIENCE)[0]:
+                break
+            while not process.stdout.read(1 << 20).endswith(b"\n"):
+                pass
+            waits.append(time.perf_counter() - start)
+        process.kill()
+    yield "Answer to a line through a pipe, ms", 10 * sum(waits[1:]) if waits else None
+    quiet = dict.fromkeys(["stdout", "stderr"], subprocess.DEVNULL)
+    # A shell's background job would otherwise inherit a deaf ear.
+    hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    arguments = *parse, scratch / "test.txt", "--nbest", 1_000
+    with build.start(*arguments, preexec_fn=hear, **quiet) as process:
+        time.sleep(2)
+        start = time.perf_counter()
+        process.send_signal(signal.SIGINT)
+        try:
+            process.wait(PATIENCE)
+            yield "Ctrl-C during `--nbest 1000`, s", time.perf_counter() - start
+        except subprocess.TimeoutExpired:
+            process.kill()
+            yield "Ctrl-C during `--nbest 1000`, s", None
 
 
-def main(root):
-    compileall.compile_dir(Path(ccgctx.__file__).parent, quiet=1)  # as pip does on installing
+def default(root, scratch, builds, repeats):
+    lines = [" ".join(gold.words) + "\n" for gold in ENGLISH.load(root, "test")["gold"]]
+    (scratch / "test.txt").write_text("".join(lines), "utf-8")
+    (scratch / "one.txt").write_text(lines[0], "utf-8")
+    rows = side_by_side(builds, partial(training_figures, root, scratch), repeats)
+    show_side_by_side("Train, default", builds, rows)
+    rows = side_by_side(builds, partial(parsing_figures, scratch), repeats + 2)
+    rows += side_by_side(builds, partial(response_figures, scratch))
+    show_side_by_side(f"Parse the {len(lines):,} ud-en test sentences, default", builds, rows)
+
+
+def threads(root, scratch, builds, repeats):
+    """Of this build alone, through the API."""
+    dictionary, text, _ = ENGLISH.files(root)
+    THIS.train(dictionary, text, model := scratch / "threads.model")
+
+    def figures(count):
+        for preset, task in (("default", ENGLISH), ("paper", PMB)):
+            taken = THIS.call("train_and_evaluate", *task.files(root), preset, count)[0]
+            yield f"Train, {preset}, {task}", taken
+        yield f"Parse the raw text of {ENGLISH}", THIS.call("parse", model, text, count)[0]
+
+    rows = side_by_side([1, THREADS], figures, min(repeats, 2))
+    titles = ["Threads", "One, s", "Two, s", "Ratio"]
+    show(titles, [[name, one, two, one / two] for name, one, two in rows])
+
+
+def _pipes(*names):
+    return dict.fromkeys(names, subprocess.PIPE)
+
+
+def _elsewhere(module, needs):
+    """A part that is a script of its own, and is left out if a package that it needs is missing."""
+
+    def part(root, scratch, builds, repeats):
+        if find_spec(needs):
+            import_module(module).speed(root.resolve().parent, repeats)
+        else:
+            print(f"{module}.py needs {needs}, which is not installed.\n")
+
+    return part
+
+
+PARTS = {
+    "paper": paper,
+    "default": default,
+    "threads": threads,
+    "chart": lambda root, *_: chart_speed.speed(root),
+    "scale": lambda root, scratch, builds, _: scale.scale(root, scratch, builds),
+    "survey": lambda root, *_: survey.survey(root),
+    "udpipe": _elsewhere("ud_speed", "ufal"),
+    "encoder": _elsewhere("encoder_speed", "transformers"),
+}
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("corpora", type=Path)
+    parser.add_argument("--against", metavar="REVISION", help="a git revision to run beside this")
+    parser.add_argument("--only", nargs="+", choices=PARTS, default=PARTS)
+    parser.add_argument("--repeats", type=int, default=3)
+    given = parser.parse_args()
+    compileall.compile_dir(ROOT / "ccgctx", quiet=1)  # as pip does on installing
+    builds = [THIS, Build.of(given.against)] if given.against else [THIS]
     with tempfile.TemporaryDirectory() as folder:
-        scratch = Path(folder)
-        rows = [
-            *training_rows(root, scratch),
-            *parsing_rows(root, scratch),
-            *thread_rows(root),
-            *peer_rows(root, scratch),
-        ]
-    print(markdown_table(["", "Command line", "API", "Notes"], rows))
+        for name in given.only:
+            PARTS[name](given.corpora, Path(folder), builds, given.repeats)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    main()

@@ -165,5 +165,14 @@ def test_marks_leave_the_text_as_it_was(line, text, tmp_path):
 
 @pytest.mark.parametrize("entry", ["<-ed>", "<*ed", "<numbers>", "<*ed|*en>", "un*>"])
 def test_a_mistyped_pattern_gets_a_hint(entry):
-    with pytest.warns(InputWarning, match="is read as a word, which the text does not have"):
+    with pytest.warns(InputWarning, match="is read as a word; a pattern is"):
         ccgctx.train(DICTIONARY | {entry: VERB}, ["Kim saw Kim"], burn_in=0, sweeps=1)
+
+
+def test_a_pattern_hint_names_its_line_and_spares_a_large_dictionarys_strays(tmp_path, recwarn):
+    (path := tmp_path / "words").write_text("owl\tN\n-ll\tN\n")
+    ccgctx.read_dictionary(path)
+    assert "words, line 2: the entry '-ll'" in str(recwarn.pop(InputWarning).message)
+    path.write_text("-ll\tN\n<br>\tN\n" + "".join(f"w{n}ll\tN\n" for n in range(3_000)))
+    ccgctx.read_dictionary(path)
+    assert not recwarn

@@ -16,6 +16,7 @@ from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath, atomic_write, open_input
 from ccgctx._util.limits import MAX_MODEL_BYTES
 from ccgctx._util.packing import Layout, pack, unpack
+from ccgctx._util.threads import thread_pool
 
 Arrays = Mapping[str, NDArray[Any]]
 Contents = tuple[dict[str, Any], dict[str, NDArray[Any]]]
@@ -82,7 +83,9 @@ def read_archive(
         layouts = {name: Layout(*fields) for name, fields in header.pop("packed", {}).items()}
         if sum(abs(layout.size) for layout in layouts.values()) > MAX_MODEL_BYTES:
             raise ValueError("too large")
-        arrays |= {name: unpack(layout, arrays[name]) for name, layout in layouts.items()}
+        with thread_pool(2) as pool:
+            unpacked = pool.map(unpack, layouts.values(), [arrays[name] for name in layouts])
+            arrays |= zip(layouts, unpacked, strict=True)
     except InputError:
         raise
     except (FileNotFoundError, IsADirectoryError, PermissionError) as error:

@@ -46,8 +46,9 @@ def pack(array: NDArray[Any]) -> tuple[Layout, NDArray[np.uint8]]:
             stored = (stored / np.float32(step)).astype(np.int8)
         elif np.array_equal(array, to_16_bits(stored)):
             stored = (stored.view(np.uint32) >> 16).astype(np.uint16)
-    # Weights hold no repeats to look for, and inflate faster without.
-    deflate = zlib.compressobj(1, strategy=zlib.Z_HUFFMAN_ONLY if step else zlib.Z_DEFAULT_STRATEGY)
+    # Weights hold no repeats to look for, and in other floats there is too little to gain.
+    level = 0 if stored.dtype == np.uint16 else 1
+    deflate = zlib.compressobj(level, strategy=zlib.Z_HUFFMAN_ONLY if step else 0)
     data = np.frombuffer(deflate.compress(stored.tobytes()) + deflate.flush(), np.uint8)
     return Layout(array.dtype.str, array.shape, stored.dtype.str, step), data
 

@@ -24,7 +24,7 @@ def read_dictionary(
     if format is not None and format not in DICTIONARY_FORMATS:
         raise InputError(f"'{format}' is not a dictionary format: {', '.join(DICTIONARY_FORMATS)}")
     dictionary = Dictionary()
-    sightings: Sightings = {}
+    sightings = Sightings({}, {})
     for path in paths:
         if Path(path).suffix.lower() in _WORKBOOKS:
             raise InputError("this is a workbook; save the sheet as CSV in UTF-8", path)
@@ -37,5 +37,7 @@ def read_dictionary(
     if not dictionary:
         raise InputError("the dictionary has no entries", ", ".join(map(display_name, paths)))
     kept = set(categories := dictionary.categories)  # a complete entry may have overruled some
-    check_atoms({seen: at for seen, at in sightings.items() if seen[0] in kept}, categories)
+    places = {seen: at for seen, at in sightings.categories.items() if seen[0] in kept}
+    check_atoms(places, categories)
+    dictionary.check_patterns(sightings.words)
     return dictionary

@@ -2,6 +2,7 @@
 
 import difflib
 import re
+from typing import NamedTuple
 
 from ccgctx._util.errors import InputError, warn
 from ccgctx.grammar.category import Category
@@ -10,11 +11,20 @@ USUAL_ATOM = re.compile(r"\b(S|NP?|PP|PR|conj|[LR]RB|[LR]QU|PUNCT)\b|^[.,:;]$", 
 _CCGBANK_FEATURE = re.compile("adj|asup|[bq]?em|dcl|expl|for|frg|intj|inv|num|poss|pss|thr")
 _MAX_WARNINGS = 20
 
-Sightings = dict[tuple[Category, str], tuple[str, int]]
-"""(category, the text that it stood in if that may be a note) -> the first such file and line."""
+Place = tuple[str, int]
+"""A file and a line."""
 
 
-def check_atoms(sightings: Sightings, categories: list[Category]) -> None:
+class Sightings(NamedTuple):
+    """Where things first stand in a dictionary's files."""
+
+    categories: dict[tuple[Category, str], Place]
+    """Each with the text that it stood in, if that may be a note."""
+    words: dict[str, Place]
+    """Those that are not plain letters and digits, at least."""
+
+
+def check_atoms(sightings: dict[tuple[Category, str], Place], categories: list[Category]) -> None:
     """Refuse what is probably no category, and warn of what is probably mistyped."""
     atoms = {category: list(category.atoms()) for category in categories}
     inside = {atom.name for each in categories if each.depth for atom in atoms[each]}
@@ -23,7 +33,7 @@ def check_atoms(sightings: Sightings, categories: list[Category]) -> None:
     sound = {"S", "NP", "N", "PP", "VAR"} | (yielded & taken)
     used = (atom.feature for each in categories for atom in atoms[each])
     features = set(filter(_CCGBANK_FEATURE.fullmatch, used))
-    doubts: dict[str, tuple[str, int]] = {}
+    doubts: dict[str, Place] = {}
     for (category, text), place in sightings.items():
         for atom in atoms[category]:
             if atom.name in sound or atom.is_punctuation or USUAL_ATOM.fullmatch(atom.name):

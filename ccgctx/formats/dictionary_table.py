@@ -65,10 +65,17 @@ def parse_table(
         raise InputError(reason, lines.name, 1)
     own: defaultdict[str, list[Category]] = defaultdict(list)
     complete: dict[str, int] = {}
+    plain: dict[str, Category] = {}  # cells seen to hold one category and nothing else
     for lines.number, cells in rows:
         if cells[0].startswith("#") and (" " in cells[0] or not any(cells[1:])):
             continue
+        is_plain = not columns and len(cells) == 2 and cells[0].isalnum()
+        if is_plain and (category := plain.get(cells[1])):
+            dictionary.add(cells[0], category)
+            own[word_key(cells[0])].append(category)
+            continue
         word, listed = _named_cells(cells, columns) if columns else _unnamed_cells(cells)
+        sightings.words.setdefault(word_key(word), place := (lines.name, lines.number))
         if word and any(_ONLY.search(cell) for cell, _ in listed):
             complete[word_key(word)] = lines.number
             listed = _without_only(listed)
@@ -82,8 +89,10 @@ def parse_table(
             for category, indices in categories:
                 meaning = given._replace(indices=indices) if indices else given
                 add_entry(dictionary, word, category, count / len(categories), meaning, lines)
-                sightings.setdefault((category, cell * may_be_note), (lines.name, lines.number))
+                sightings.categories.setdefault((category, cell * may_be_note), place)
                 own[word_key(word)].append(category)
+                if cell == category.text and not may_be_note:
+                    plain[cell] = category
     # A complete entry overrules the files before it, which is how a worksheet mends a dictionary.
     for word, lines.number in complete.items():
         dictionary.close(word, own[word])

@@ -42,8 +42,9 @@ def parse_lexicon(lines: Lines, dictionary: Dictionary, sightings: Sightings) ->
             if entry[4] is not None and not entry[5]:
                 raise InputError("the semantics has no closing brace")
             add_entry(dictionary, entry[1], category, 0, Meaning(entry[4] or ""), lines)
+            sightings.words.setdefault(entry[1], place := (lines.name, lines.number))
             if not atoms:  # declared atoms are not typing errors
-                sightings.setdefault((category, ""), (lines.name, lines.number))
+                sightings.categories.setdefault((category, ""), place)
 
 
 def _category(text: str, atoms: set[str], families: dict[str, Category], lines: Lines) -> Category:

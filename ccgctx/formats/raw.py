@@ -24,23 +24,24 @@ def parse_text(
     texts = wrapped_sentences(lines, split, brackets) if paragraphs else with_hint(lines)
     for number, text in texts:
         try:
-            marked = Bracketed.parse(text, split) if brackets else Bracketed(split(text), [])
+            marked = Bracketed.parse(text, split) if brackets else None
+            tokens = marked.tokens if marked else split(text)
         except InputError as error:
             raise InputError(error.reason, lines.name, number) from error
         if not (brackets or hinted) and has_brackets(text):
             hinted = True
             advice = "train and parse read them as brackets with --brackets"
             warn(f"[[ and ]] are read as words; {advice}", lines.name, number)
-        if marked.spans and (slip := _WRONG_SIGN.search(text)):
+        if marked and marked.spans and (slip := _WRONG_SIGN.search(text)):
             reason = f"'{slip[0][-80:]}' is read as a phrase; for a category, write [[word :: N]]"
             warn(reason, lines.name, number)
-        if marked.tokens:
+        if tokens:
             last, place = number, place + 1 if number == last else 1
             yield Sentence(
-                marked.tokens,
+                tokens,
                 id=f"{number}.{place}" if place > 1 else str(number),
-                spans=marked.spans,
-                corrections=marked.corrections,
+                spans=marked.spans if marked else [],
+                corrections=marked.corrections if marked else (),
                 text=without_brackets(text) if brackets else text,
                 path=lines.name,
                 line=number,

@@ -24,6 +24,7 @@ _BROKEN_WORD = re.compile(r"(\w{1,40})[-\xad‐]$")
 _SENTENCE_INSIDE = re.compile(
     r"(?<!\S)([^\W\d]{3,})[.!?][\"'”’»)]* +[\"“«¿¡]?([^\W\d])|[。।؟]\s*\w"
 )
+_STOP_INSIDE = re.compile(r"[.!?。।؟].")  # much quicker to look for
 _HINT_AT_LINES = (20, 200, 2_000)
 
 
@@ -108,7 +109,7 @@ def with_hint(lines: Lines) -> Iterator[Numbered]:
 
 def _holds_sentences(line: str) -> bool:
     """A short word with a capital before the stop may be a title, so it does not count."""
-    return any(
+    return bool(_STOP_INSIDE.search(line)) and any(
         not found[1] or not (found[2].islower() or (found[1][0].isupper() and len(found[1]) < 5))
         for found in _SENTENCE_INSIDE.finditer(line[:5_000])
     )

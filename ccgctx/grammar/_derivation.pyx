@@ -38,6 +38,15 @@ def columns(derivation):
     return words, supertags, heads
 
 
+def has_composition(derivation):
+    for node in nodes(derivation):
+        children = node.children
+        if len(children) == 2:
+            if explain(node.category, children[0].category, children[1].category)[0].degree:
+                return True
+    return False
+
+
 def build(node_type, list shapes, productions, words):
     """The derivation that has these `productions` in pre-order.
 

@@ -6,14 +6,14 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from itertools import chain
+from itertools import chain, islice
 
-from ccgctx._util.errors import InputError
+from ccgctx._util.errors import InputError, warn
 from ccgctx._util.limits import MAX_DICTIONARY_CATEGORIES, MAX_DICTIONARY_ENTRIES
 from ccgctx.grammar.category import Category, parse_category, unifies
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.meanings import NO_MEANING, Meaning
-from ccgctx.grammar.patterns import Patterns, is_pattern
+from ccgctx.grammar.patterns import Patterns, is_pattern, mistyped_patterns
 
 BRACKET_NAMES = {"-LRB-": "(", "-RRB-": ")", "-LCB-": "{", "-RCB-": "}", "-LSB-": "[", "-RSB-": "]"}
 
@@ -26,6 +26,7 @@ COORDINATORS = frozenset(map(parse_category, (r"(var\var)/var", r"(X\X)/X")))
 """How NLTK and the textbooks write `conj`."""
 STRAIGHT_QUOTES = str.maketrans("‘’ʼ“”„", "'''" + '"' * 3)
 
+_MAX_WARNINGS = 20
 _SPACES = re.compile(r"\s+")
 
 
@@ -71,7 +72,10 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
         """`entries` itself if it is a `Dictionary` already."""
         if not isinstance(entries, Mapping):
             raise InputError("a dictionary maps words to categories; read_dictionary reads a file")
-        return entries if isinstance(entries, Dictionary) else cls(entries)
+        if isinstance(entries, Dictionary):
+            return entries
+        (dictionary := cls(entries)).check_patterns({})
+        return dictionary
 
     @classmethod
     def unchecked(cls, entries: dict[str, dict[Category, float]]) -> Dictionary:
@@ -139,6 +143,11 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
             self._categories[category] -= 1
             if not self._categories[category]:
                 del self._categories[category]
+
+    def check_patterns(self, places: Mapping[str, tuple[str, int]]) -> None:
+        """Warn of words that look like mistyped patterns. `places` are their files and lines."""
+        for word, hint in islice(mistyped_patterns(self._entries).items(), _MAX_WARNINGS):
+            warn(hint, *places.get(word, (None, None)))
 
     @property
     def categories(self) -> list[Category]:

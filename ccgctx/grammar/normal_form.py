@@ -5,6 +5,7 @@
 
 from collections.abc import Sequence
 
+from ccgctx.grammar._derivation import has_composition
 from ccgctx.grammar.category import FORWARD, Category
 from ccgctx.grammar.combinators import Combinator, Rule
 from ccgctx.grammar.derivation import Derivation
@@ -16,7 +17,7 @@ def normal_form(tree: Derivation, tables: Tables) -> Derivation:
 
     It keeps to the rule instances in `tables`, and is `tree` itself if nothing had to change.
     """
-    if not any(len(node.children) == 2 and node.built_by.degree for node in tree.nodes()):
+    if not has_composition(tree):
         return tree
 
     def rebuild(node: Derivation, children: Sequence[Derivation]) -> Derivation:

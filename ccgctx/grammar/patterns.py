@@ -4,12 +4,15 @@ They stand in angle brackets because `-ción`, `*ción` and `number` are all wor
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 NUMBER, CAPITALISED = "<number>", "<capitalised>"
 
 _AFFIXES = re.compile(r"<([^<>*~]*)\*([^<>*~]*)>")
 _NUMERAL = re.compile(r"[-+−]?[.,]?\d+(?:[-–.,:/'’~٫٬]\d+)*")
+_LIKE_PATTERN = re.compile(r"<[-*~]?\w*[*>]|<[-*][^\W\d]|[^\W\d]+\*>")
+_ENDING = re.compile(r"[-*][^\W\d]+")
+_STRAY_SHARE = 0.001
 _NAMED = {NUMBER: NUMBER, CAPITALISED: CAPITALISED, "<capitalized>": CAPITALISED}
 
 
@@ -21,6 +24,20 @@ def is_pattern(word: str) -> bool:
 
 def is_numeral(word: str) -> bool:
     return bool(_NUMERAL.fullmatch(word))
+
+
+def mistyped_patterns(words: Collection[str]) -> dict[str, str]:
+    """A hint for each of a dictionary's words that was probably meant as a pattern."""
+    odd = [word for word in words if not word.isalnum()]
+    advice = "a pattern is <number>, <capitalised>, or has one star, as in <*ing> and <un*>"
+    hints = {word: advice for word in odd if _LIKE_PATTERN.match(word) and not is_pattern(word)}
+    if not any(map(is_pattern, odd)):
+        endings = filter(_ENDING.fullmatch, odd)
+        hints |= {word: f"for an ending, write <*{word[1:]}>" for word in endings}
+    # A large dictionary that was drawn from a text has a few such words, like `-ll` and `<br>`.
+    if len(hints) < _STRAY_SHARE * len(words):
+        hints = {word: hint for word, hint in hints.items() if "*" in word and word[0] != "*"}
+    return {word: f"the entry '{word}' is read as a word; {hint}" for word, hint in hints.items()}
 
 
 class Patterns:

@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import re
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
@@ -18,7 +16,6 @@ from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.dictionary import Dictionary
 from ccgctx.grammar.meanings import NO_MEANING
-from ccgctx.grammar.patterns import is_pattern
 from ccgctx.grammar.rules import RuleSet
 from ccgctx.grammar.tables import Tables
 from ccgctx.learn import shards
@@ -38,9 +35,6 @@ Sentences = Iterable[RawSentence] | Callable[[Tokenizer], Iterable[RawSentence]]
 
 _LITTLE = 0.2  # the share of tokens known, or of sentences parsed, that deserves a warning
 _MAX_WARNINGS = 20
-_LIKE_PATTERN = re.compile(r"<[-*~]?\w*[*>]|<[-*][^\W\d]|[^\W\d]+\*>")
-_ENDING = re.compile(r"[-*][^\W\d]+")
-_LEAST_WITH_ENDING = 3
 
 
 @dataclass(frozen=True)
@@ -121,7 +115,6 @@ class Corpus:
 
     def check_fit(self, vocabulary: Vocabulary, parsed: int) -> None:
         """Say so if the dictionary hardly fits the text, and stop if there is nothing to learn."""
-        _check_patterns(vocabulary)
         missing = vocabulary.entry == UNKNOWN
         known = 1 - vocabulary.frequency[missing].sum() / vocabulary.frequency.sum()
         if known >= _LITTLE and parsed >= _LITTLE * len(self.raw):
@@ -170,23 +163,6 @@ def gold_analyses(trees: Iterable[Analysis | Derivation]) -> list[Analysis]:
         elif tree.rank == 1 and not tree.fallback:
             gold.append(tree)
     return gold
-
-
-def _check_patterns(vocabulary: Vocabulary) -> None:
-    """Warn of entries that are words, as `-ción` is, but were probably meant as patterns."""
-    unused = [vocabulary.words[word] for word in np.flatnonzero(vocabulary.frequency == 0)]
-    mistyped = (word for word in unused if _LIKE_PATTERN.match(word) and not is_pattern(word))
-    for word in islice(mistyped, _MAX_WARNINGS):
-        warn(
-            f"the entry '{word}' is read as a word, which the text does not have; a pattern is "
-            "<number>, <capitalised>, or has one star, as in <*ing> and <un*>"
-        )
-    if len(vocabulary.patterns):
-        return
-    for word in islice(filter(_ENDING.fullmatch, unused), _MAX_WARNINGS):
-        if sum(other.endswith(word[1:]) for other in vocabulary.words) > _LEAST_WITH_ENDING:
-            warn(f"the entry '{word}' is read as a word; for an ending, write <*{word[1:]}>")
-            return
 
 
 def _with_uses(dictionary: Dictionary, uses: Iterable[tuple[str, Category]]) -> Dictionary:

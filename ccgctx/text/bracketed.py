@@ -126,7 +126,8 @@ def without_brackets(line: str) -> str:
     text = ""
     for piece, _, _ in _pieces(line):
         joint = text[-1:] + piece[:1]
-        divides_words = len(joint) == 2 and joint.isalnum() and not re.search(_UNSPACED_LETTER, joint)
+        is_letters = len(joint) == 2 and joint.isalnum()
+        divides_words = is_letters and not re.search(_UNSPACED_LETTER, joint)
         text += " " * divides_words + piece
     return text
 

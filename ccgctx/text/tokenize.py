@@ -70,7 +70,7 @@ class Tokenizer:
 
     def __call__(self, sentence: str) -> list[str]:
         if len(sentence) > _MAX_SENTENCE_CHARACTERS:
-            return re.findall(_ROUGH_TOKEN, sentence)  # too long to parse: only show that, and quickly
+            return re.findall(_ROUGH_TOKEN, sentence)  # too long to parse: show that quickly
         is_ascii = sentence.isascii()
         chunks = (sentence if is_ascii else _INVISIBLE_SPACES.sub(" ", sentence)).split()
         segment = not is_ascii and not self._is_divided(sentence, chunks)
