@@ -9,6 +9,7 @@ import click
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.limits import MAX_NBEST
+from ccgctx._util.threads import lazy_map, thread_count, thread_pool
 from ccgctx.cli.common import (
     answered_runs,
     brackets_option,
@@ -88,6 +89,7 @@ def parse(
 @brackets_option
 @text_format_option
 @device_option
+@threads_option
 @encoding_option
 def supertag(
     model: str,
@@ -97,6 +99,7 @@ def supertag(
     brackets: bool,
     input_format: str | None,
     device: str,
+    threads: int | None,
     encoding: str,
 ) -> None:
     """Give each token of FILE its likely supertags, with their probabilities."""
@@ -105,9 +108,13 @@ def supertag(
     read = read_input(
         file, split, encoding, brackets=brackets, paragraphs=paragraphs, format=input_format
     )
-    with _parsable(read) as sentences:
-        for sentence in chain.from_iterable(answered_runs(sentences, file)):
-            sys.stdout.write(format_probabilities(sentence, parser.supertags(sentence)))
+
+    def described(sentence: Sentence) -> str:
+        return format_probabilities(sentence, parser.supertags(sentence))
+
+    with _parsable(read) as sentences, thread_pool(threads) as pool:
+        for run in answered_runs(sentences, file):
+            sys.stdout.writelines(lazy_map(pool, described, run, 2 * thread_count(threads)))
 
 
 @contextmanager

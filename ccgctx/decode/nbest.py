@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import heapq
 import itertools
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -41,12 +41,13 @@ class _Edge(NamedTuple):
 
 @dataclass
 class _Search:
-    edges: list[_Edge]
+    edges: Sequence[tuple[int, int, int, int, float]]
+    """As `Descent.list_edges` gives them. Few are ever looked at again."""
     candidates: list[tuple[float, int, tuple[int, ...]]]
-    """A heap of (minus the score, edge, each child's rank)."""
+    """A heap of (minus the score, edge, each child's rank). No ranks means each child's best."""
     found: list[_Found] = field(default_factory=list)
     signatures: set[int] = field(default_factory=set)
-    last: tuple[int, tuple[int, ...]] | None = None
+    last: tuple[int, _Edge, tuple[int, ...]] | None = None
     """The candidate whose successors are not yet on the heap."""
 
 
@@ -55,7 +56,7 @@ class KBest:
         self._tables, self._descent = tables, descent
         roots, scores = descent.open(sentence)
         edges = [
-            _Edge(_ROOT_EDGE, ((root, 0, length),), score)
+            (_ROOT_EDGE, root, NO_CHILD, length, score)
             for root, score in zip(roots.tolist(), scores.tolist(), strict=True)
         ]
         self._searches = {_SENTENCE: _start(edges)}
@@ -83,7 +84,7 @@ class KBest:
     def _extend(self, constituent: Constituent, rank: int) -> Generator[Request, None, None]:
         """Find the constituent's derivations up to `rank`, yielding what must be found first."""
         if constituent not in self._searches:
-            self._searches[constituent] = _start(self._edges(*constituent))
+            self._searches[constituent] = _start(self._descent.list_edges(*constituent))
         search = self._searches[constituent]
         while len(search.found) <= rank:
             if search.last is not None:
@@ -92,9 +93,13 @@ class KBest:
             if not search.candidates:
                 return
             cost, index, ranks = heapq.heappop(search.candidates)
-            search.last, edge = (index, ranks), search.edges[index]
+            edge = _edge(constituent, *search.edges[index])
+            ranks = ranks or (0,) * len(edge.children)
+            search.last = index, edge, ranks
             requests = list(zip(edge.children, ranks, strict=True))
-            yield from requests
+            for child, place in requests:
+                if not self._has(child, place):
+                    yield child, place
             children = tuple(self._searches[child].found[place] for child, place in requests)
             built = self._build(-cost, edge.production, children, constituent[1])
             if built.signature not in search.signatures:
@@ -102,26 +107,22 @@ class KBest:
                 search.found.append(built)
 
     def _push_successors(
-        self, search: _Search, index: int, ranks: tuple[int, ...]
+        self, search: _Search, index: int, edge: _Edge, ranks: tuple[int, ...]
     ) -> Generator[Request, None, None]:
-        edge = search.edges[index]
         for side, child in enumerate(edge.children):
             if any(ranks[side + 1 :]):
                 continue  # each pair of ranks is reached by one path only
             successor = (*ranks[:side], ranks[side] + 1, *ranks[side + 1 :])
-            yield child, successor[side]
+            if not self._has(child, successor[side]):
+                yield child, successor[side]
             lists = [self._searches[part].found for part in edge.children]
             if successor[side] < len(lists[side]):
                 pairs = zip(lists, successor, strict=True)
                 loss = sum(found[0].score - found[place].score for found, place in pairs)
                 heapq.heappush(search.candidates, (loss - edge.best_score, index, successor))
 
-    def _edges(self, category: int, start: int, end: int) -> list[_Edge]:
-        edges = []
-        for production, left, right, split, score in self._descent.list_edges(category, start, end):
-            parts = (left, start, start + split), (right, start + split, end)
-            edges.append(_Edge(production, tuple(p for p in parts if p[0] != NO_CHILD), score))
-        return edges
+    def _has(self, constituent: Constituent, rank: int) -> bool:
+        return constituent in self._searches and rank < len(self._searches[constituent].found)
 
     def _build(
         self, score: float, production: int, children: tuple[_Found, ...], start: int
@@ -138,11 +139,16 @@ class KBest:
         return _Found(score, production, children, head, signature)
 
 
-def _start(edges: list[_Edge]) -> _Search:
-    firsts = [
-        (-edge.best_score, index, (0,) * len(edge.children)) for index, edge in enumerate(edges)
-    ]
-    return _Search(edges, sorted(firsts))
+def _start(edges: Sequence[tuple[int, int, int, int, float]]) -> _Search:
+    return _Search(edges, sorted([(-edge[-1], index, ()) for index, edge in enumerate(edges)]))
+
+
+def _edge(
+    parent: Constituent, production: int, left: int, right: int, split: int, score: float
+) -> _Edge:
+    _, start, end = parent
+    children = (left, start, start + split), (right, start + split, end)
+    return _Edge(production, children[: (left != NO_CHILD) + (right != NO_CHILD)], score)
 
 
 def _hash(word: int, fact: int) -> int:
