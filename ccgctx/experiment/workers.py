@@ -8,7 +8,7 @@ import threading
 import warnings
 from collections.abc import Callable, Generator, Iterator, Mapping
 from concurrent import futures
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from multiprocessing.connection import Connection
 from typing import Any
 
@@ -31,7 +31,8 @@ def run_jobs(
         yield from ((name, job()) for name, job in jobs.items())
         return
     with _local(processes) if scheduler is None else _cluster(scheduler) as (executor, check):
-        waiting = {executor.submit(_with_warnings, job): name for name, job in jobs.items()}
+        with _deaf_to_ctrl_c():
+            waiting = {executor.submit(_with_warnings, job): name for name, job in jobs.items()}
         failures = []
         while waiting:
             done, _ = futures.wait(waiting, _SECONDS_BETWEEN_CHECKS, futures.FIRST_COMPLETED)
@@ -49,6 +50,16 @@ def run_jobs(
         # Raised last, so that one bad cell does not cost the work of the others.
         if failures:
             failures[0].result()
+
+
+@contextmanager
+def _deaf_to_ctrl_c() -> Iterator[None]:
+    """A worker that starts within the block stays so, and shows no traceback while it imports."""
+    with ExitStack() as stack:
+        if hasattr(signal, "pthread_sigmask"):  # Windows has none
+            before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+            stack.callback(signal.pthread_sigmask, signal.SIG_SETMASK, before)
+        yield
 
 
 def _with_warnings(job: Callable[[], Any]) -> tuple[Any, list[Warning | str]]:
