@@ -4,6 +4,7 @@ import io
 import itertools
 import pickle
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -64,6 +65,17 @@ def test_a_saved_model_writes_its_treebanks_own_relations(parser):
     assert upos == ["PROPN", "VERB", "DET", "NOUN", "ADP", "DET", "NOUN"]
     assert "topo" in parser.model.vocabulary.words
     assert "del" not in parser.model.vocabulary.words
+
+
+def test_a_stored_file_still_writes_the_same_trees():
+    """Trained as `path` trains. The rules alone would give `nmod`, `obl`, and `ADV` for `deve`."""
+    parser = Parser.load(Path(__file__).parent / "models" / "ud-2.model")
+    first = parser.parse("Ada vede il topo del ragno con il cane")
+    second = parser.parse("Ada deve toccarlo")
+    assert first.ud.heads == [2, 0, 4, 2, 7, 7, 4, 10, 10, 4]
+    assert first.ud.relations[4:] == ["case", "det", "nmod:poss", "case", "det", "obl:with"]
+    assert second.sentence.words == ["Ada", "deve", "toccar", "lo"]
+    assert second.ud.upos == ["PROPN", "AUX", "VERB", "PRON"]
 
 
 def test_a_tree_does_not_depend_on_its_batch(parser):
