@@ -12,10 +12,9 @@ from unittest.mock import patch
 import torch
 import transformers
 from tasks import ENGLISH
-from timing import command, train_command
+from timing import command, show, train_command
 
 import ccgctx
-from ccgctx.experiment.tables import markdown_table
 
 XLM_R, SMALL = "FacebookAI/xlm-roberta-base", "sentence-transformers/all-MiniLM-L6-v2"
 PARSED_SENTENCES, PLAIN_BATCH = 600, 32
@@ -61,10 +60,8 @@ def xlm_r_rows(corpora: Path, scratch: Path, repeats: int):
     sentences = [list(gold.words) for gold in ENGLISH.load(corpora, "test")["gold"]]
     sentences = sentences[:PARSED_SENTENCES]
     one.write_text(" ".join(sentences[0]), "utf-8")
-    yield (
-        "Parse one sentence, from a cold start",
-        _cost(command("parse", model, one, repeats=repeats)),
-    )
+    cold = command("parse", model, one, repeats=repeats)
+    yield "Parse one sentence, from a cold start", _cost(cold)
     (ours, within), plain = parsing_seconds(model, sentences), plain_seconds(sentences)
     words = sum(map(len, sentences))
     yield "Parse, one thread", f"{words / ours:,.0f} words/s"
@@ -81,34 +78,28 @@ def growth_rows(corpora: Path, scratch: Path, copies: int):
         part.write_text("\n".join(chosen), "utf-8")
         training = train_command(dictionary, part, model, "--pretrained", SMALL)
         parsing = command("parse", model, part, "--tokenized", "--format", "auto", "--threads", 2)
-        costs.append((training.seconds, parsing.seconds))
+        costs.append((training.processor_seconds, parsing.processor_seconds))
         yield f"{sum(len(line.split()) for line in chosen):,}", _cost(training), _cost(parsing)
-    yield (
-        "Ratio of the times",
-        *(f"{large / small:.1f}" for small, large in zip(*costs, strict=True)),
-    )
+    ratios = (large / small for small, large in zip(*costs, strict=True))
+    yield "Ratio of processor seconds", *(f"{ratio:.1f}" for ratio in ratios)
 
 
 def precision_rows(corpora: Path, model: Path):
     """One model parses the dev file, as this processor allows and as if it had no bfloat16."""
+    gold = ENGLISH.load(corpora, "dev")["gold"]
     has_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16")
     for name in ["float32", *["bfloat16"] * bool(has_bfloat16)]:
         with patch("torch.cpu.get_capabilities", return_value={"avx512_bf16": name == "bfloat16"}):
-            scores = ccgctx.evaluate(
-                ccgctx.Parser.load(model), ENGLISH.load(corpora, "dev")["gold"]
-            )
+            scores = ccgctx.evaluate(ccgctx.Parser.load(model), gold)
         figures = scores.dependency_accuracy_no_punctuation, scores.labelled_accuracy
         yield name, *(f"{figure:.2f}" for figure in figures)
 
 
 def _cost(cost) -> str:
-    return f"{cost.seconds:.1f} s, {cost.megabytes:,.0f} MB"
+    return f"{cost.seconds:.1f} s ({cost.processor_seconds:.1f}), {cost.megabytes:,.0f} MB"
 
 
 def speed(shared: Path, repeats: int = 3, precision: bool = False, copies: int = 1) -> None:
-    def show(titles, rows):
-        print(markdown_table(titles, list(rows)), end="\n\n", flush=True)
-
     corpora = shared / "corpora"
     with tempfile.TemporaryDirectory() as folder:
         show(["With XLM-R", ""], xlm_r_rows(corpora, Path(folder), repeats))
