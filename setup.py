@@ -9,7 +9,7 @@ from setuptools import Extension, find_packages, setup
 checked = os.environ.get("CCGCTX_BOUNDS_CHECK") == "1"
 # None of these reorders arithmetic or names a processor. They let loops that hold a branch
 # vectorise, and stop GCC from unrolling or fusing a loop over lanes into scalars first.
-flags = ["-O3", "-g0", "-fno-trapping-math", "-fno-math-errno"]
+flags = ["-O3", "-g0", "-fno-trapping-math", "-fno-math-errno", "-fno-wrapv"]
 flags += ["--param=max-completely-peel-times=8", "--param=unroll-jam-max-unroll=1"]
 
 setup(

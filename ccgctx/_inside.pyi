@@ -32,5 +32,3 @@ class Sentences:
 
 class Chart:
     applications: int
-
-def aligned_zeros(size: int) -> NDArray[np.float32]: ...

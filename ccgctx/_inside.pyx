@@ -2,9 +2,11 @@
 
 Layout. A *row* holds one category's values over every span of one length, for a batch of equally
 long sentences: position `start * batch + sentence`. A rule and a split then join two rows
-elementwise, so the inner loop is a vector multiply-add with no gather. The row of length 0 holds
-the words' own weights. A bit mask for each category marks the lengths at which its row holds
-anything; only those rows are cleared, computed or read.
+elementwise, so the inner loop is a vector multiply-add with no gather. Only rows that hold
+something are stored, one after another.
+
+Which rules. Each length has two sets of rules, as bits: those whose left child has a row of that
+length, and those whose right child has. One AND gives the rules that apply at a split.
 
 Range. Sums are single-precision floats, each span scaled by its own power of two. Viterbi adds
 logarithms and needs no scale.
@@ -14,59 +16,106 @@ A position's value never depends on what else is in the batch.
 
 cimport cython
 from libc.math cimport INFINITY
-from libc.stdint cimport int32_t, int64_t, uint64_t
-from libc.string cimport memcpy, memset
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
+from libc.string cimport memset
 
 from ccgctx._util._common cimport (
     FLUSH_DENORMALS, LANES, dispatched, exponent_of, get_float_mode, inlined, lowest_bit,
-    power_of_two, set_float_mode,
+    power_of_two, set_float_mode, unshared,
 )
 
 import numpy as np
 
+from ccgctx._util.aligned import aligned_zeros
+
 RULE = np.dtype(
-    [(name, np.int32) for name in ("parent", "left", "right", "longest", "production")]
-    + [("weight", np.float32)]
+    [(name, np.int32) for name in ("parent", "left", "right")]
+    + [("weight", np.float32), ("production", np.int32), ("two_words", np.int32)]
 )
 
 cdef enum:
-    BLOCK = 48  # three vectors share the cost of finding each split
+    BLOCK = 64  # up to four vectors share the cost of finding each rule
     BATCH_WORDS = 256
-    PRUNED_BATCH_WORDS = 48
-    BATCH_SPANS = 1_536  # few enough to stay in cache
+    PRUNED_BATCH_WORDS = 64
+    BATCH_SPANS = 2_304  # few enough to stay in cache
     EMPTY = -1_000_000  # the exponent of a span with no analysis
+
+
+@cython.final
+cdef class RuleSets:
+    """For each category, the set of rules that have it as this child, less the set's empty words.
+
+    start       (categories + 1,) where each category's words begin
+    word, bits  a word's place in the set, and its 64 bits
+    """
+
+    def __init__(self, const int32_t[:] children, int categories):
+        cdef const Py_ssize_t[::1] order = np.argsort(children, kind="stable")
+        cdef int category, rule, place = 0, count = 0
+        self.start = np.zeros(categories + 1, dtype=np.int32)
+        self.word = np.empty(order.shape[0], dtype=np.int32)
+        self.bits = np.zeros(order.shape[0], dtype=np.uint64)
+        for category in range(categories):
+            while place < order.shape[0] and children[order[place]] == category:
+                rule = order[place]
+                count += count == self.start[category] or self.word[count - 1] != rule // 64
+                self.word[count - 1] = rule // 64
+                self.bits[count - 1] |= 1ULL << rule % 64
+                place += 1
+            self.start[category + 1] = count
 
 
 @cython.final
 cdef class Grammar:
     """Weighted rules over integer categories. With `viterbi`, all weights are logarithms.
 
-    binary, unary   `RULE` arrays, each parent's rules together; `unary` has children first;
-                    a binary rule builds spans of at most `longest` words
+    binary, unary   `RULE` arrays, each parent's rules together; `unary` has children first
     head_side       (productions,) 1 where the right child is the head, otherwise 0
     terminal        (categories,) a factor on each word of that category
     root            (categories,)
     merit, beam     a span drops each category whose value times its merit is at most `beam` times
                     the span's best such product; Viterbi needs merits of 1
     first_terminal  category c's terminal production is this plus c
+    tags, roots     the categories that have any weight as a word; as the root
+    parents         those that a binary rule builds
+    joins           the binary rules in the order of the sets' bits
+    long_joins      the set of those that may build more than two words
     """
 
     def __init__(
         self, binary, unary, head_side, terminal, root, merit, beam, first_terminal, viterbi
     ):
+        cdef int index
         self.head_side, self.merit, self.beam = head_side, merit, beam
         self.categories = len(root)
         self.binary, self.unary = binary, unary
-        self.binary_range = _ranges(binary["parent"], self.categories)
-        self.unary_range = _ranges(unary["parent"], self.categories)
+        self.binary_range = _ranges(self.binary, self.categories)
+        self.unary_range = _ranges(self.unary, self.categories)
         self.terminal, self.root = terminal, root
+        zero = -np.inf if viterbi else 0
+        self.tags, self.roots = np.flatnonzero(terminal > zero), np.flatnonzero(root > zero)
+        self.parents = np.flatnonzero(self.binary_range.base[:, 1])
         self.first_terminal, self.viterbi = first_terminal, viterbi
+        # Rules of common categories go together, so that a pruned set fills few words.
+        left, right = binary["left"], binary["right"]
+        joins = binary.take(np.lexsort((left, -np.minimum(merit[left], merit[right]))))
+        self.joins = joins
+        self.with_left = RuleSets(joins["left"], self.categories)
+        self.with_right = RuleSets(joins["right"], self.categories)
+        self.long_joins = np.zeros(len(joins) // 64 + 1, dtype=np.uint64)
+        for index in range(self.joins.shape[0]):
+            if not self.joins[index].two_words:
+                self.long_joins[index // 64] |= 1ULL << index % 64
 
 
-def _ranges(parents, categories):
-    ranges = np.zeros((categories, 2), dtype=np.int32)
-    present, first, count = np.unique(parents, return_index=True, return_counts=True)
-    ranges[present, 0], ranges[present, 1] = first, first + count
+cdef int32_t[:, ::1] _ranges(const Rule[::1] rules, int categories):
+    """Where each parent's rules start and stop."""
+    cdef int32_t[:, ::1] ranges = np.zeros((categories, 2), dtype=np.int32)
+    cdef int index
+    for index in range(rules.shape[0]):
+        if not ranges[rules[index].parent, 1]:
+            ranges[rules[index].parent, 0] = index
+        ranges[rules[index].parent, 1] = index + 1
     return ranges
 
 
@@ -93,43 +142,47 @@ cdef class Sentences:
 cdef class Chart:
     """Work space for one thread, reused from call to call.
 
-    values            (categories, plane) every row; `row_offset[length]` is its place in a plane
-    exponents         (plane,) the power of two by which each span's values are scaled
-    split_factors     (splits, positions) what brings each split's products to their span's scale
-    right_offset      (splits,) where each split's right children start in a plane
-    lengths           (mask words, categories) a bit for each length at which a row is filled
-    lengths_reversed  the same bits, counted back from the length being built
-    seen, touched     (categories,) filled at any length; cleared for the length being built
-    live              the touched categories
-    active            the binary rules whose children have both been seen
-    applicable        those of them that have a split at the length being built
+    values             the stored rows, up to `stored`
+    rows               (lengths, categories) where each row starts in `values`; 0 if there is none
+    lengths            (mask words, categories) a bit for each length at which there is a row
+    exponents          the power of two by which each span's values are scaled
+    span_offset        (lengths + 1,) where each length's spans start in `exponents`
+    as_left, as_right  (lengths, set words) the two sets of rules
+    sums               a row for every category at the length being built; `zero` between lengths
+    summed             (categories,) whether that row has been added to
+    live               the categories that have a row at the length being built
+    peak, scale        (positions,) work space for `_store`
     """
 
     def __init__(self):
-        self.values = np.zeros(LANES, dtype=np.float32)
+        self.values = self.sums = np.empty(0, dtype=np.float32)
 
     cdef void prepare(self, Grammar grammar, Sentences sentences) except *:
         """Make room for any batch of these sentences."""
-        longest = int(np.diff(sentences.token_start).max(initial=1))
+        cdef int place, longest = 1, categories = grammar.categories
+        cdef float zero = -INFINITY if grammar.viterbi else 0
+        for place in range(sentences.chosen.shape[0]):
+            longest = max(longest, sentences.length(place))
         # Sentences in a batch share the cost of each rule, but compute each other's categories too.
         self.batch_words = PRUNED_BATCH_WORDS if grammar.beam else BATCH_WORDS
-        widest = max(longest, self.batch_words) + LANES
-        plane = (longest + 3) * (widest // 2 + LANES) + widest
-        if self.values.shape[0] < grammar.categories * plane + 2 * LANES:
-            self.values = aligned_zeros(grammar.categories * plane + 2 * LANES)
-        self.grammar, self.sentences = grammar, sentences
-        self.zero = -INFINITY if grammar.viterbi else 0
-        self.split_factors = aligned_zeros(longest * widest)
-        self.exponents = np.zeros(plane + LANES, dtype=np.int32)
-        self.row_offset = np.zeros(longest + 2, dtype=np.int64)
-        self.right_offset = np.zeros(longest, dtype=np.int64)
-        self.active = np.empty(grammar.binary.shape[0] + 1, dtype=np.int32)
-        self.applicable = np.empty_like(self.active)
-        self.live = np.empty(grammar.categories + 1, dtype=np.int32)
-        self.seen = np.zeros(grammar.categories, dtype=np.uint8)
-        self.touched = np.zeros(grammar.categories, dtype=np.uint8)
-        self.lengths = np.zeros((longest // 64 + 1, grammar.categories), dtype=np.uint64)
-        self.lengths_reversed = np.zeros_like(self.lengths)
+        cdef int64_t widest = max(longest, self.batch_words) + 2 * LANES
+        cdef int64_t spans = (longest + 1) * (widest // 2 + LANES)
+        if categories * spans + widest >= 1LL << 32:
+            raise MemoryError("too many categories for so long a sentence")
+        if self.values.shape[0] < categories * spans + widest:
+            self.values = aligned_zeros(categories * spans + widest)
+        if self.sums.shape[0] < categories * widest or zero != self.zero:
+            self.sums = aligned_zeros(categories * widest)
+            self.sums[:] = zero
+        self.grammar, self.sentences, self.zero = grammar, sentences, zero
+        self.peak, self.scale = np.empty((2, widest), dtype=np.float32)
+        self.exponents = np.zeros(spans + widest, dtype=np.int32)
+        self.span_offset = np.zeros(longest + 2, dtype=np.int32)
+        self.rows = np.empty((longest + 1, categories), dtype=np.uint32)
+        self.live = np.empty(categories + 1, dtype=np.int32)
+        self.summed = np.zeros(categories, dtype=np.int32)
+        self.lengths = np.empty((longest // 64 + 1, categories), dtype=np.uint64)
+        self.as_left, self.as_right = np.empty((2, longest, grammar.long_joins.shape[0]), np.uint64)
 
     cdef int fill(self, int first) noexcept nogil:
         """Fill the chart for a batch that starts at `chosen[first]`, and return its size."""
@@ -137,182 +190,172 @@ cdef class Chart:
         cdef unsigned float_mode = get_float_mode()
         set_float_mode(float_mode | FLUSH_DENORMALS)
         _lay_out(self, first)
-        _place_words(self, first)
         for length in range(1, self.words + 1):
-            if length > 1:
+            if length == 1:
+                _place_words(self)
+            else:
                 _apply_binary(self, length)
-                _apply_brackets(self, first, length)
-            _rescale(self, length)
+            _apply_brackets(self, length)
+            _store(self, length)
             _apply_unary(self, length)  # after pruning, so that no parent outlives its child
-            _note_live_rows(self, length)
+            _note_rows(self, length)
         set_float_mode(float_mode)
         return self.batch
 
 
 cdef void _lay_out(Chart chart, int first) noexcept nogil:
-    cdef int length, positions
-    chart.words = chart.sentences.length(first)
-    chart.batch = 1
+    cdef int length, positions, words = chart.sentences.length(first), batch = 1
     while (
-        (chart.batch + 1) * chart.words <= chart.batch_words
-        and (chart.batch + 1) * chart.words * chart.words <= 2 * BATCH_SPANS
-        and first + chart.batch < chart.sentences.chosen.shape[0]
-        and chart.sentences.length(first + chart.batch) == chart.words
+        (batch + 1) * words <= chart.batch_words
+        and (batch + 1) * words * words <= 2 * BATCH_SPANS
+        and first + batch < chart.sentences.chosen.shape[0]
+        and chart.sentences.length(first + batch) == words
     ):
-        chart.batch += 1
-    for length in range(chart.words + 1):
-        positions = (chart.words - max(length, 1) + 1) * chart.batch
-        chart.row_offset[length + 1] = chart.row_offset[length] + (
+        batch += 1
+    if batch > LANES:
+        batch -= batch % LANES  # every vector is then full and aligned
+    chart.first, chart.words, chart.batch, chart.stored = first, words, batch, LANES
+    for length in range(1, words + 1):
+        positions = (words - length + 1) * batch
+        chart.span_offset[length + 1] = chart.span_offset[length] + (
             (positions + LANES - 1) // LANES * LANES
         )
-    chart.plane = chart.row_offset[chart.words + 1]
-    chart.mask_size = chart.words // 64 + 1
-    chart.active_count = 0
-    memset(&chart.lengths[0, 0], 0, chart.mask_size * chart.lengths.strides[0])
-    memset(&chart.lengths_reversed[0, 0], 0, chart.mask_size * chart.lengths.strides[0])
-    memset(&chart.seen[0], 0, chart.grammar.categories)
+    memset(&chart.lengths[0, 0], 0, (words // 64 + 1) * chart.lengths.strides[0])
 
 
-cdef dispatched _place_words(Chart chart, int first) noexcept nogil:
-    cdef int sentence, start, position, category, row
-    cdef int64_t entry, first_token
+cdef void _place_words(Chart chart) noexcept nogil:
+    cdef int sentence, start, row
+    cdef int64_t entry, category, stride = chart.sum_stride(1)
     cdef float weight, factor
-    for sentence in range(chart.batch):
-        first_token = chart.sentences.token_start[chart.sentences.chosen[first + sentence]]
-        for start in range(chart.words):
-            position = start * chart.batch + sentence
-            row = chart.sentences.token_row[first_token + start]
+    cdef float* sums
+    cdef const float* terminal = &chart.grammar.terminal[0]
+    cdef const float* weights = &chart.sentences.weight[0]
+    cdef const int32_t* categories = &chart.sentences.category[0]
+    cdef bint viterbi = chart.grammar.viterbi
+    for start in range(chart.words):
+        for sentence in range(chart.batch):
+            sums = &chart.sums[start * chart.batch + sentence]
+            row = chart.sentences.row(chart.first + sentence, start)
             for entry in range(chart.sentences.row_start[row], chart.sentences.row_start[row + 1]):
-                category = chart.sentences.category[entry]
-                weight, factor = chart.sentences.weight[entry], chart.grammar.terminal[category]
-                if factor != chart.zero:
-                    chart.touch(category, 0)
-                    chart.values[chart.row(category, 0) + position] = (
-                        weight + factor if chart.grammar.viterbi else weight * factor
-                    )
-    for entry in range(chart.live_count):
-        category = chart.live[entry]
-        chart.lengths[0, category] = 1
-        memcpy(
-            chart.lanes(chart.row(category, 1), LANES),
-            chart.lanes(chart.row(category, 0), LANES),
-            chart.width(0) * sizeof(float),
-        )
-    for position in range(chart.width(1)):
-        chart.exponents[chart.row_offset[1] + position] = 0
-
-
-cdef dispatched _weigh_splits(Chart chart, int length) noexcept nogil:
-    """For each split, the factor that brings its products to the span's scale."""
-    cdef int split, position, width = chart.width(length)
-    cdef int32_t* span = &chart.exponents[chart.row_offset[length]]
-    cdef int32_t* left
-    cdef int32_t* right
-    cdef float* factors
-    for position in range(width):
-        span[position] = EMPTY
-    for split in range(1, length):
-        left = &chart.exponents[chart.row_offset[split]]
-        right = &chart.exponents[chart.right_offset[split]]
-        for position in range(width):
-            span[position] = max(span[position], left[position] + right[position])
-    for split in range(1, length):
-        left = &chart.exponents[chart.row_offset[split]]
-        right = &chart.exponents[chart.right_offset[split]]
-        factors = &chart.split_factors[split * width]
-        for position in range(width):
-            factors[position] = power_of_two(left[position] + right[position] - span[position])
+                category = categories[entry]
+                weight, factor = weights[entry], terminal[category]
+                sums[category * stride] = weight + factor if viterbi else weight * factor
+    for entry in range(chart.grammar.tags.shape[0]):
+        chart.live[entry] = chart.grammar.tags[entry]
+    chart.live_count = chart.grammar.tags.shape[0]
+    memset(&chart.exponents[0], 0, chart.width(1) * sizeof(int32_t))
 
 
 cdef dispatched _apply_binary(Chart chart, int length) noexcept nogil:
-    cdef int split
-    for split in range(1, length):
-        chart.right_offset[split] = chart.row_offset[length - split] + split * chart.batch
     # Constant arguments let the compiler specialise the one body below for each case.
     if chart.grammar.viterbi:
-        _apply_rules(chart, length, True, chart.mask_size)
-        return
-    _weigh_splits(chart, length)
-    if chart.mask_size == 1:
-        _apply_rules(chart, length, False, 1)
+        _apply_in_blocks(chart, length, True)
     else:
-        _apply_rules(chart, length, False, chart.mask_size)
+        _choose_exponents(chart, length)
+        _apply_in_blocks(chart, length, False)
+    _list_summed(chart)
 
 
-cdef inlined _apply_rules(Chart chart, int length, bint viterbi, int mask_size) noexcept nogil:
-    cdef int index, position, width = chart.width(length)
-    cdef const Rule* rule
-    for index in range(_list_applicable(chart, length, mask_size)):
-        rule = &chart.grammar.binary[chart.applicable[index]]
-        chart.touch(rule.parent, length)
-        position = 0
-        while position + BLOCK <= width:
-            _apply_rule(chart, rule, length, position, BLOCK, viterbi, mask_size)
-            position += BLOCK
-        while position < width:
-            _apply_rule(chart, rule, length, position, LANES, viterbi, mask_size)
-            position += LANES
+cdef inlined _choose_exponents(Chart chart, int length) noexcept nogil:
+    """Until it is stored, a span has the scale of its split with the largest."""
+    cdef int split, position, width = chart.width(length)
+    cdef int32_t* span = &chart.exponents[chart.span_offset[length]]
+    cdef int32_t* left
+    cdef int32_t* right
+    for position in range(width):
+        span[position] = EMPTY
+    for split in range(1, length):
+        left = &chart.exponents[chart.span_offset[split]]
+        right = &chart.exponents[chart.span_offset[length - split] + split * chart.batch]
+        for position in range(width):
+            span[position] = max(span[position], left[position] + right[position])
 
 
-cdef inlined _apply_rule(
-    Chart chart, const Rule* rule, int length, int position, int size, bint viterbi, int mask_size
+cdef inlined _apply_in_blocks(Chart chart, int length, bint viterbi) noexcept nogil:
+    cdef int position = 0, width = chart.width(length)
+    while position + BLOCK <= width:
+        _apply_rules(chart, length, position, BLOCK, viterbi)
+        position += BLOCK
+    if width - position == 3 * LANES:
+        _apply_rules(chart, length, position, 3 * LANES, viterbi)
+    elif width - position == 2 * LANES:
+        _apply_rules(chart, length, position, 2 * LANES, viterbi)
+    elif width - position == LANES:
+        _apply_rules(chart, length, position, LANES, viterbi)
+
+
+cdef inlined _apply_rules(
+    Chart chart, int length, int64_t position, int size, bint viterbi
 ) noexcept nogil:
-    """Add one rule's products, over all splits, to `size` positions of its parent's row."""
-    cdef int word, split, lane, width = chart.width(length)
-    cdef int64_t left_rows = rule.left * chart.plane + position
-    cdef int64_t right_rows = rule.right * chart.plane + position
-    cdef uint64_t mask
-    cdef float total[BLOCK]
-    cdef float* left
-    cdef float* right
-    cdef float* factor
-    cdef float* parent = chart.lanes(chart.row(rule.parent, length) + position, size)
-    for lane in range(size):
-        total[lane] = -INFINITY if viterbi else 0
-    for word in range(mask_size):
-        mask = chart.lengths[word, rule.left] & chart.lengths_reversed[word, rule.right]
-        while mask:
-            split = 64 * word + lowest_bit(mask)
-            mask &= mask - 1
-            chart.applications += size
-            left = chart.lanes(left_rows + chart.row_offset[split], size)
-            right = chart.lanes(right_rows + chart.right_offset[split], size)
-            factor = &chart.split_factors[split * width + position]
+    """Add every rule's products, at every split, to `size` positions of its parent's sums."""
+    cdef int split, word, lane, count = 0
+    cdef int64_t right_position, stride = chart.sum_stride(length)
+    cdef uint64_t bits
+    cdef Rule rule
+    cdef float factor[BLOCK]
+    cdef const Rule* joins = &chart.grammar.joins[0]
+    cdef const int32_t* span = &chart.exponents[chart.span_offset[length] + position]
+    cdef const int32_t* left_span
+    cdef const int32_t* right_span
+    cdef const uint32_t* left_rows
+    cdef const uint32_t* right_rows
+    cdef const uint64_t* as_left
+    cdef const uint64_t* as_right
+    for split in range(1, length):
+        right_position = position + split * chart.batch
+        left_rows, right_rows = &chart.rows[split, 0], &chart.rows[length - split, 0]
+        as_left, as_right = &chart.as_left[split, 0], &chart.as_right[length - split, 0]
+        if not viterbi:
+            left_span = &chart.exponents[chart.span_offset[split] + position]
+            right_span = &chart.exponents[chart.span_offset[length - split] + right_position]
             for lane in range(size):
-                if viterbi:
-                    total[lane] = max(total[lane], left[lane] + right[lane])
-                else:
-                    total[lane] += left[lane] * factor[lane] * right[lane]
+                factor[lane] = power_of_two(left_span[lane] + right_span[lane] - span[lane])
+        for word in range(chart.as_left.shape[1]):
+            bits = as_left[word] & as_right[word]
+            while bits:
+                rule = joins[64 * word + lowest_bit(bits)]
+                bits &= bits - 1
+                _join(
+                    chart.sum_lanes(rule.parent * stride + position, size),
+                    chart.lanes(left_rows[rule.left] + position, size),
+                    chart.lanes(right_rows[rule.right] + right_position, size),
+                    factor, rule.weight, size, viterbi,
+                )
+                chart.summed[rule.parent] = True
+                count += 1
+    chart.applications += <int64_t>count * size
+
+
+cdef inlined _join(
+    unshared parent, const float* left, const float* right, const float* factor, float weight,
+    int size, bint viterbi,
+) noexcept nogil:
+    cdef int lane
     for lane in range(size):
         if viterbi:
-            total[lane] = max(parent[lane], total[lane] + rule.weight)
+            parent[lane] = max(parent[lane], left[lane] + right[lane] + weight)
         else:
-            total[lane] = parent[lane] + total[lane] * rule.weight
-    for lane in range(size):
-        parent[lane] = total[lane]
+            parent[lane] += left[lane] * factor[lane] * (right[lane] * weight)
 
 
-cdef inline int _list_applicable(Chart chart, int length, int mask_size) noexcept nogil:
-    """Of the active rules, list those that have a split at this length, without branching."""
-    cdef int index, word, count = 0
-    cdef uint64_t splits
-    cdef const Rule* rule
-    for index in range(chart.active_count):
-        rule = &chart.grammar.binary[chart.active[index]]
-        splits = 0
-        for word in range(mask_size):
-            splits |= chart.lengths[word, rule.left] & chart.lengths_reversed[word, rule.right]
-        chart.applicable[count] = chart.active[index]
-        count += (splits != 0) & (length <= rule.longest)
-    return count
+cdef inline void _list_summed(Chart chart) noexcept nogil:
+    cdef int index, category, count = 0
+    cdef int32_t* live = &chart.live[0]
+    cdef int32_t* summed = &chart.summed[0]
+    for index in range(chart.grammar.parents.shape[0]):
+        category = chart.grammar.parents[index]
+        live[count] = category
+        count += summed[category]
+        summed[category] = False
+    chart.live_count = count
 
 
-cdef void _apply_brackets(Chart chart, int first, int length) noexcept nogil:
+cdef void _apply_brackets(Chart chart, int length) noexcept nogil:
     """Empty every span of this length that crosses a bracket."""
-    cdef int sentence, chosen, start, end, opens, closes, index
+    cdef int sentence, chosen, start, end, opens, closes, index, stride = chart.sum_stride(length)
     cdef int64_t bracket
     for sentence in range(chart.batch):
-        chosen = chart.sentences.chosen[first + sentence]
+        chosen = chart.sentences.chosen[chart.first + sentence]
         for bracket in range(
             chart.sentences.bracket_start[chosen], chart.sentences.bracket_start[chosen + 1]
         ):
@@ -322,113 +365,124 @@ cdef void _apply_brackets(Chart chart, int first, int length) noexcept nogil:
                 end = start + length
                 if start < opens < end < closes or opens < start < closes < end:
                     for index in range(chart.live_count):
-                        chart.values[
-                            chart.row(chart.live[index], length) + start * chart.batch + sentence
+                        chart.sums[
+                            chart.live[index] * stride + start * chart.batch + sentence
                         ] = chart.zero
 
 
-cdef dispatched _apply_unary(Chart chart, int length) noexcept nogil:
-    cdef int index, chunk, lane
-    cdef Rule rule
-    cdef float child[LANES]
-    cdef float* cells
-    for index in range(chart.grammar.unary.shape[0]):
-        rule = chart.grammar.unary[index]
-        if not chart.touched[rule.left]:
-            continue
-        chart.touch(rule.parent, length)
-        for chunk in range(chart.width(length) // LANES):
-            cells = chart.lanes(chart.row(rule.left, length) + chunk * LANES, LANES)
-            for lane in range(LANES):
-                child[lane] = cells[lane]
-            cells = chart.lanes(chart.row(rule.parent, length) + chunk * LANES, LANES)
-            if chart.grammar.viterbi:
-                for lane in range(LANES):
-                    cells[lane] = max(cells[lane], child[lane] + rule.weight)
-            else:
-                for lane in range(LANES):
-                    cells[lane] += child[lane] * rule.weight
-
-
-cdef dispatched _rescale(Chart chart, int length) noexcept nogil:
-    """Bring each span's best value near 1, prune by the beam, and untouch emptied rows."""
-    cdef int index, chunk, lane, category, survives, holds_any, kept = 0
-    cdef int positions = (chart.words - length + 1) * chart.batch
-    cdef float zero = chart.zero, merit
-    cdef float beam = chart.grammar.beam if 1 < length < chart.words else 0
+cdef inlined _find_scales(Chart chart, int length) noexcept nogil:
+    """Set `scale` to bring each span's best value near 1, and `peak` to what the beam cuts off."""
+    cdef int index, chunk, lane, category, stride = chart.sum_stride(length)
+    cdef float merit, beam = chart.grammar.beam if 1 < length < chart.words else 0
     cdef float peak[LANES]
-    cdef float scale[LANES]
-    cdef float least[LANES]
-    cdef float* cells
+    cdef float* sums
+    cdef float* scale
+    cdef float* least
     cdef int32_t* span
     for chunk in range(chart.width(length) // LANES):
         for lane in range(LANES):
-            peak[lane], scale[lane], least[lane] = 0, 1, zero
-        if not chart.grammar.viterbi:
-            for index in range(chart.live_count):
-                merit = chart.grammar.merit[chart.live[index]]
-                cells = chart.lanes(chart.row(chart.live[index], length) + chunk * LANES, LANES)
-                for lane in range(LANES):
-                    peak[lane] = max(peak[lane], cells[lane] * merit)
-            span = &chart.exponents[chart.row_offset[length] + chunk * LANES]
-            for lane in range(LANES):
-                span[lane] = span[lane] + exponent_of(peak[lane]) if peak[lane] > 0 else EMPTY
-                scale[lane], least[lane] = power_of_two(-exponent_of(peak[lane])), beam * peak[lane]
-        # Lanes past the last position were computed from whatever lay there.
-        for lane in range(LANES):
-            least[lane] = least[lane] if chunk * LANES + lane < positions else INFINITY
+            peak[lane] = 0
         for index in range(chart.live_count):
             category = chart.live[index]
             merit = chart.grammar.merit[category]
-            cells = chart.lanes(chart.row(category, length) + chunk * LANES, LANES)
-            holds_any = 0
+            sums = chart.sum_lanes(category * stride + chunk * LANES, LANES)
             for lane in range(LANES):
-                survives = cells[lane] * merit > least[lane]
-                cells[lane] = cells[lane] * scale[lane] if survives else zero
-                holds_any |= survives
-            chart.touched[category] = holds_any | (chart.touched[category] if chunk else 0)
+                peak[lane] = max(peak[lane], sums[lane] * merit)
+        span = &chart.exponents[chart.span_offset[length] + chunk * LANES]
+        scale, least = &chart.scale[chunk * LANES], &chart.peak[chunk * LANES]
+        for lane in range(LANES):
+            span[lane] = span[lane] + exponent_of(peak[lane]) if peak[lane] > 0 else EMPTY
+        for lane in range(LANES):
+            scale[lane] = power_of_two(-exponent_of(peak[lane]))
+        for lane in range(LANES):
+            least[lane] = beam * peak[lane]
+
+
+cdef dispatched _store(Chart chart, int length) noexcept nogil:
+    """Move the sums, rescaled and pruned by the beam, to new rows; leave out the empty ones."""
+    cdef int index, lane, category, holds_any, kept = 0
+    cdef int width = chart.width(length), stride = chart.sum_stride(length)
+    cdef uint32_t row = chart.stored
+    if chart.grammar.viterbi:
+        chart.scale[:width] = 1
+        chart.peak[:width] = chart.zero
+    else:
+        _find_scales(chart, length)
+    # Lanes past the last position were computed from whatever lay there.
+    for lane in range((chart.words - length + 1) * chart.batch, width):
+        chart.peak[lane] = INFINITY
+    memset(&chart.rows[length, 0], 0, chart.rows.strides[0])
     for index in range(chart.live_count):
-        chart.live[kept] = chart.live[index]
-        kept += chart.touched[chart.live[index]]
-    chart.live_count = kept
+        category, holds_any = chart.live[index], 0
+        _move(
+            chart.sum_lanes(category * stride, width), chart.lanes(row, width), &chart.peak[0],
+            &chart.scale[0], chart.grammar.merit[category], chart.zero, width, &holds_any,
+        )
+        chart.rows[length, category], chart.live[kept] = row * holds_any, category
+        kept += holds_any
+        row += width
+    chart.live_count, chart.stored = kept, row
 
 
-cdef dispatched _note_live_rows(Chart chart, int length) noexcept nogil:
-    """Update the masks, and list the rules whose children have both been seen.
+cdef inlined _move(
+    unshared sums, unshared row, const float* least, const float* scale, float merit, float zero,
+    size_t width, int* holds_any,
+) noexcept nogil:
+    cdef size_t lane
+    cdef int survives, found = 0
+    cdef float scaled
+    for lane in range(width // LANES * LANES):
+        survives, scaled = sums[lane] * merit > least[lane], sums[lane] * scale[lane]
+        row[lane], sums[lane] = scaled if survives else zero, zero
+        found |= survives
+    holds_any[0] = found
 
-    Bit k of `lengths_reversed` says whether a category could be the right child when the next
-    length is split after k words.
-    """
-    cdef int category, word, index, count = 0, categories = chart.grammar.categories
-    cdef uint64_t* bits
-    cdef uint64_t* lower
-    cdef bint any_new = False
-    for word in range(chart.mask_size - 1, 0, -1):
-        bits, lower = &chart.lengths_reversed[word, 0], &chart.lengths_reversed[word - 1, 0]
-        for category in range(categories):
-            bits[category] = bits[category] << 1 | lower[category] >> 63
-    bits = &chart.lengths_reversed[0, 0]
-    for category in range(categories):
-        bits[category] <<= 1
+
+cdef dispatched _apply_unary(Chart chart, int length) noexcept nogil:
+    cdef int index, position, width = chart.width(length)
+    cdef float zero = chart.zero
+    cdef Rule rule
+    cdef float* child
+    cdef float* parent
+    for index in range(chart.grammar.unary.shape[0]):
+        rule = chart.grammar.unary[index]
+        if not chart.rows[length, rule.left]:
+            continue
+        if not chart.rows[length, rule.parent]:
+            chart.rows[length, rule.parent], parent = chart.stored, chart.lanes(chart.stored, width)
+            chart.live[chart.live_count] = rule.parent
+            chart.live_count += 1
+            chart.stored += width
+            for position in range(width):
+                parent[position] = zero
+        child = chart.lanes(chart.rows[length, rule.left], width)
+        parent = chart.lanes(chart.rows[length, rule.parent], width)
+        if chart.grammar.viterbi:
+            for position in range(width):
+                parent[position] = max(parent[position], child[position] + rule.weight)
+        else:
+            for position in range(width):
+                parent[position] += child[position] * rule.weight
+
+
+cdef void _note_rows(Chart chart, int length) noexcept nogil:
+    """Record which categories have a row of this length, and the rules that can use those rows."""
+    cdef int index
     for index in range(chart.live_count):
-        category = chart.live[index]
-        any_new |= not chart.seen[category]
-        chart.seen[category] = True
-        chart.lengths[length >> 6, category] |= 1ULL << (length & 63)
-        bits[category] |= 2
-        chart.touched[category] = False
-    chart.live_count = 0
-    if any_new:
-        for index in range(chart.grammar.binary.shape[0]):
-            chart.active[count] = index
-            count += (
-                chart.seen[chart.grammar.binary[index].left]
-                & chart.seen[chart.grammar.binary[index].right]
-            )
-        chart.active_count = count
+        chart.lengths[length // 64, chart.live[index]] |= 1ULL << length % 64
+    if length == chart.words:
+        return
+    _unite(chart, chart.grammar.with_left, &chart.as_left[length, 0])
+    _unite(chart, chart.grammar.with_right, &chart.as_right[length, 0])
+    # Any span of more than two words has a child of more than one.
+    for index in range(chart.as_left.shape[1] if length > 1 else 0):
+        chart.as_left[length, index] &= chart.grammar.long_joins[index]
+        chart.as_right[length, index] &= chart.grammar.long_joins[index]
 
 
-def aligned_zeros(size):
-    """Floats that start on a cache line, so that no aligned vector straddles two."""
-    padded = np.zeros(size + LANES, dtype=np.float32)
-    return padded[-padded.ctypes.data // 4 % LANES:][:size]
+cdef inline void _unite(Chart chart, RuleSets sets, uint64_t* united) noexcept nogil:
+    cdef int index, entry
+    memset(united, 0, chart.as_left.strides[0])
+    for index in range(chart.live_count):
+        for entry in range(sets.start[chart.live[index]], sets.start[chart.live[index] + 1]):
+            united[sets.word[entry]] |= sets.bits[entry]

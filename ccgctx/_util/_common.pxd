@@ -34,9 +34,13 @@ cdef extern from *:
     #define set_float_mode(mode) ((void) (mode))
     #endif
     #define FLUSH_DENORMALS 0x8040u
+
+    /* Floats that no other argument points to, so that a loop over them vectorises as it stands. */
+    typedef float* __restrict unshared;
     """
     ctypedef void dispatched
     ctypedef void inlined
+    ctypedef float* unshared
     int lowest_bit(uint64_t bits) noexcept nogil
     unsigned get_float_mode() noexcept nogil
     void set_float_mode(unsigned mode) noexcept nogil
@@ -44,6 +48,8 @@ cdef extern from *:
 
 cdef enum:
     LANES = 16  # floats in the widest vector
+    CACHE_BITS = 11
+    CACHE_SLOTS = 1 << CACHE_BITS
 
 
 cdef inline uint64_t next_random(uint64_t* state) noexcept nogil:
@@ -53,6 +59,11 @@ cdef inline uint64_t next_random(uint64_t* state) noexcept nogil:
     bits = (bits ^ (bits >> 30)) * 0xBF58476D1CE4E5B9ULL
     bits = (bits ^ (bits >> 27)) * 0x94D049BB133111EBULL
     return bits ^ (bits >> 31)
+
+
+cdef inline uint64_t hashed(uint64_t key, int bits) noexcept nogil:
+    """A place for the key in a table of 2 ** bits."""
+    return key * 0x9E3779B97F4A7C15ULL >> (64 - bits)
 
 
 cdef inline float float_from_bits(int32_t bits) noexcept nogil:

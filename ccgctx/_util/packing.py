@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ccgctx._util.aligned import aligned_zeros
+
 
 class Layout(NamedTuple):
     """How to get an array back from its deflated bytes."""
@@ -57,7 +59,7 @@ def unpack(layout: Layout, data: NDArray[np.uint8]) -> NDArray[Any]:
     inflated = zlib.decompressobj().decompress(data.data, abs(layout.size) + 1)
     stored: NDArray[Any] = np.frombuffer(inflated, layout.stored).reshape(layout.shape)
     if layout.step:
-        stored = np.multiply(stored, np.float32(layout.step), dtype=np.float32)
+        stored = np.multiply(stored, np.float32(layout.step), out=aligned_zeros(*layout.shape))
     elif np.dtype(layout.dtype) == np.float32 and stored.dtype == np.uint16:
         stored = np.left_shift(stored, 16, dtype=np.uint32).view(np.float32)
     # The kernels want arrays that they could write to.

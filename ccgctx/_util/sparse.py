@@ -24,10 +24,7 @@ def offsets(sizes: Sequence[int] | Integers | NDArray[np.bool_]) -> NDArray[np.i
 
 def locate(start: NDArray[np.int64], runs: Integers) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """The offsets and elements of some of the runs that `start` marks. Run -1 is empty."""
-    sizes = np.where(runs < 0, 0, start[runs + 1] - start[runs])
-    chosen_start = offsets(sizes)
-    shifts = np.repeat(start[runs] - chosen_start[:-1], sizes)
-    return chosen_start, np.arange(chosen_start[-1]) + shifts
+    return _sparse.locate(start, np.ascontiguousarray(runs, dtype=np.int64))
 
 
 @dataclass(frozen=True)
@@ -39,24 +36,22 @@ class Rows:
     @classmethod
     def tally(cls, rows: ArrayLike, columns: ArrayLike, values: ArrayLike, height: int) -> Rows:
         """From entries in any order; repeated ones are summed."""
-        keys = np.asarray(rows, dtype=np.int64) << 32 | np.asarray(columns, dtype=np.int64)
-        keys, places = np.unique(keys, return_inverse=True)
-        sums = np.bincount(places, np.broadcast_to(values, places.shape), len(keys))
-        start = offsets(np.bincount(keys >> 32, minlength=height))
-        return cls(start, keys.astype(np.int32), sums.astype(np.float32))
+        row, column = (np.ascontiguousarray(each, dtype=np.int32) for each in (rows, columns))
+        value = np.asarray(values, dtype=np.float64)
+        return cls(*_sparse.tally(row, column, np.broadcast_to(value, row.shape), height))
 
     @classmethod
     def count_pairs(cls, rows: Integers, columns: Integers, height: int) -> Rows:
-        """`tally` with values of 1, but several times as fast."""
-        keys, counts = np.unique(rows.astype(np.int64) << 32 | columns, return_counts=True)
-        start = offsets(np.bincount(keys >> 32, minlength=height))
-        return cls(start, keys.astype(np.int32), counts.astype(np.float32))
+        """`tally` with values of 1, but faster. A pair with a negative column is left out."""
+        row, column = (np.ascontiguousarray(each, dtype=np.int32) for each in (rows, columns))
+        return cls(*_sparse.tally(*_sparse.count_roughly(row, column), height))
 
     @classmethod
     def sum(cls, parts: Sequence[Rows]) -> Rows:
         """Of tables of one height."""
-        rows, all_parts = np.concatenate([part.row for part in parts]), cls.stack(parts)
-        return cls.tally(rows, all_parts.column, all_parts.value, len(parts[0]))
+        entries = zip(*((part.row, part.column, part.value) for part in parts), strict=True)
+        rows, columns, values = map(np.concatenate, entries)
+        return cls.tally(rows, columns, values, len(parts[0]))
 
     @classmethod
     def of_dense(cls, table: NDArray[np.float32], kept: NDArray[np.bool_]) -> Rows:
@@ -90,12 +85,12 @@ class Rows:
 
     @property
     def sizes(self) -> NDArray[np.int64]:
-        return np.diff(self.start)
+        return self.start[1:] - self.start[:-1]
 
     @property
     def row(self) -> NDArray[np.intp]:
         """The row of each entry."""
-        return np.repeat(np.arange(len(self)), self.sizes)
+        return np.arange(len(self)).repeat(self.sizes)
 
     def sums(self) -> NDArray[np.float64]:
         sums, sizes = np.zeros(len(self)), self.sizes

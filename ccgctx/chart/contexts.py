@@ -26,10 +26,8 @@ def table_shape(tables: Tables) -> tuple[int, int]:
 
 
 def count_contexts(trees: Trees) -> Rows:
-    height, _ = table_shape(trees.tables)
-    categories = trees.tables.parent[trees.nodes["production"]]
-    rows = np.concatenate([categories, categories + height // 2])
-    return Rows.count_pairs(rows, _neighbours(trees).ravel(), height)
+    rows, columns = _contexts_of(trees).pairs()
+    return Rows.count_pairs(rows, columns, table_shape(trees.tables)[0])
 
 
 def as_bits(table: NDArray[np.bool_]) -> NDArray[np.uint8]:
@@ -48,16 +46,7 @@ class ContextFactor:
     """Shape (2, columns): any other context's log weight if they cannot, and if they can."""
 
     def log_weights(self, trees: Trees, batch: Batch) -> NDArray[np.float32]:
-        return _contexts.weigh(
-            trees.nodes,
-            trees.tables.parent,
-            _neighbours(trees),
-            self.learned.start,
-            self.learned.column,
-            self.learned.value,
-            self.combinable,
-            self.defaults,
-        )
+        return _contexts_of(trees).weigh(self)
 
     @property
     def constants(self) -> Mapping[str, Any]:
@@ -81,6 +70,7 @@ class ContextFactor:
         return cls(learned, arrays["combinable"], arrays["defaults"])
 
 
-def _neighbours(trees: Trees) -> NDArray[np.int32]:
+def _contexts_of(trees: Trees) -> _contexts.Contexts:
     tables = trees.tables
-    return _contexts.neighbours(trees.nodes, trees.start, tables.first_terminal, tables.tag_count)
+    sizes = len(tables.categories), tables.first_terminal, tables.tag_count
+    return _contexts.Contexts(trees.nodes, trees.start, tables.parent, *sizes)

@@ -9,7 +9,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._inside import RULE, Chart, Grammar, Sentences
-from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx._util.sparse import offsets
 from ccgctx.chart import _descend
 from ccgctx.chart.batch import Batch
@@ -51,9 +50,9 @@ class ChartGrammar:
         *,
         viterbi: bool = False,
         beam: Beam | None = None,
-        longest: NDArray[np.int32] | None = None,
+        two_words: NDArray[np.bool_] | None = None,
     ) -> None:
-        """`longest` limits the number of words that each production may span."""
+        """`two_words` marks the productions that may span no more than that."""
         self.tables, self.viterbi = tables, viterbi
         live = np.flatnonzero(weights.productions[: tables.first_terminal] > -np.inf)
         binary, unary = live[tables.arity[live] == 2], live[tables.arity[live] == 1]
@@ -67,7 +66,7 @@ class ChartGrammar:
             table = np.empty(len(productions), dtype=RULE)
             table["parent"], table["left"], table["right"] = tables.productions[productions].T
             table["production"] = productions
-            table["longest"] = MAX_SENTENCE_TOKENS if longest is None else longest[productions]
+            table["two_words"] = False if two_words is None else two_words[productions]
             table["weight"] = from_log(weights.productions[productions])
             return table
 

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx._util.sparse import Integers, locate, offsets
+from ccgctx._util.sparse import Integers, offsets
+from ccgctx.chart import _trees
 from ccgctx.grammar._derivation import build
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.tables import NO_CHILD, Tables
@@ -49,19 +51,13 @@ class Trees:
         nodes = np.array([node for tree in trees for node in tree], dtype=NODE)
         return cls(tables, nodes, offsets([len(tree) for tree in trees]))
 
-    @classmethod
-    def concatenate(cls, parts: Sequence[Trees]) -> Trees:
-        """All the parts' trees in turn, as if each were a sentence's only one."""
-        sizes = np.concatenate([part.sizes for part in parts])
-        return cls(parts[0].tables, np.concatenate([part.nodes for part in parts]), offsets(sizes))
-
     def __len__(self) -> int:
         """The number of sentences."""
         return (len(self.start) - 1) // self.samples
 
     @cached_property
     def sizes(self) -> NDArray[np.int64]:
-        return np.diff(self.start)
+        return self.start[1:] - self.start[:-1]
 
     @property
     def parsed(self) -> NDArray[np.bool_]:
@@ -75,14 +71,35 @@ class Trees:
 
     def take(self, trees: Integers) -> Trees:
         """Some trees by number. Each row of a two-dimensional `trees` is a sentence."""
-        start, nodes = locate(self.start, trees.ravel())
-        return Trees(self.tables, self.nodes.take(nodes), start, int(np.prod(trees.shape[1:])))
+        return self._gathered(self, trees)
 
-    def beside(self, others: Trees) -> Trees:
-        """Each sentence's own trees, followed by its trees in `others`."""
-        own = np.arange(len(self.sizes)).reshape(-1, self.samples)
-        theirs = own.size + np.arange(len(others.sizes)).reshape(-1, others.samples)
-        return Trees.concatenate([self, others]).take(np.hstack([own, theirs]))
+    def replaced(self, others: Trees, samples: Integers) -> Trees:
+        """Each sentence's one tree gives way to that of its `others` at this place, unless -1."""
+        own = np.arange(len(self))
+        theirs = len(self) + own * others.samples + samples
+        return self._gathered(others, np.where(samples < 0, own, theirs))
+
+    def with_derivations(self, derivations: Mapping[int, Derivation]) -> Trees:
+        """These take the places of the trees with their numbers."""
+        numbers = np.arange(len(self))
+        numbers[list(derivations)] = len(self) + np.arange(len(derivations))
+        return self._gathered(Trees.encode(self.tables, list(derivations.values())), numbers)
+
+    def _gathered(self, others: Trees, trees: Integers) -> Trees:
+        """As `take`, with the trees of `others` numbered after these."""
+        numbers = np.ascontiguousarray(trees.ravel(), dtype=np.int64)
+        taken = _trees.gather(self.nodes, self.start, others.nodes, others.start, numbers)
+        return Trees(self.tables, *taken, math.prod(trees.shape[1:]))
+
+    def differ(self, others: Trees) -> NDArray[np.bool_]:
+        """For each tree, whether it is not the same as its like among `others`."""
+        return _trees.differ(self.nodes, self.start, others.nodes, others.start)
+
+    def first(self, count: int) -> Trees:
+        """So many of each sentence's trees."""
+        if count == self.samples:
+            return self
+        return self.choose(np.broadcast_to(np.arange(count), (len(self), count)))
 
     def choose(self, samples: Integers) -> Trees:
         """A tree, or a row of trees, for each sentence, by their places among that sentence's."""
@@ -90,18 +107,20 @@ class Trees:
 
     def sums(self, values: NDArray[np.floating]) -> NDArray[np.float64]:
         """Shape (sentences, samples): a value for each node, summed; -inf where no tree is."""
-        sums = np.full(len(self.sizes), -np.inf)
-        exists = self.sizes > 0
-        sums[exists] = np.add.reduceat(values, self.start[:-1][exists], dtype=np.float64)
-        return sums.reshape(-1, self.samples)
+        return _trees.sums(values, self.start).reshape(-1, self.samples)
 
     def supertags(self) -> NDArray[np.int32]:
         """Of the words of every tree in turn."""
         supertags: NDArray[np.int32] = self.nodes["production"] - self.tables.first_terminal
-        return supertags[supertags >= 0]
+        return supertags.compress(supertags >= 0)
+
+    def token_supertags(self, token_start: NDArray[np.int64]) -> NDArray[np.int32]:
+        """Of sentences with one tree each; `UNKNOWN` for the tokens of one that has none."""
+        first_terminal = self.tables.first_terminal
+        return _trees.token_supertags(self.nodes, self.start, token_start, first_terminal)
 
     def heads(self) -> NDArray[np.int32]:
-        """The head of each of those words, from 0 within its tree. The root is its own head."""
+        """The head of each word of every tree, from 0 within its tree. The root is its own head."""
         lengths = self.nodes["end"][self.start[:-1][self.sizes > 0]]
         word_start = offsets(lengths)
         heads = np.arange(word_start[-1]) - np.repeat(word_start[:-1], lengths)

@@ -4,7 +4,7 @@ from numpy.typing import NDArray
 class Consensus:
     def __init__(
         self,
-        parent: NDArray[np.int32],
+        productions: NDArray[np.int32],
         first_terminal: int,
         supertag_worth: float,
         root_worth: float,
@@ -13,6 +13,7 @@ class Consensus:
     def choose(
         self,
         samples: NDArray[np.void],
-        sentence_start: NDArray[np.int64],
+        tree_start: NDArray[np.int64],
+        count: int,
         terms: NDArray[np.float32],
     ) -> tuple[NDArray[np.void], NDArray[np.int64]]: ...

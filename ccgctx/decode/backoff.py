@@ -9,7 +9,6 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx.chart.batch import Batch
 from ccgctx.chart.inside import ChartGrammar
 from ccgctx.chart.trees import decode
@@ -30,14 +29,14 @@ class Backoff:
         tables, settings = model.tables, model.settings
         size, rules = len(tables.categories), tables.first_terminal
         deleted, fragments = size, size + 1
-        anything, deletion = MAX_SENTENCE_TOKENS, -settings.deletion_cost
-        # Each is (parent, left, right, longest span, log weight).
-        binary = [(fragments, fragments, fragments, anything, -settings.fragment_cost)]
-        binary += [(kept, kept, deleted, 2, deletion) for kept in range(size)]
-        binary += [(kept, deleted, kept, 2, deletion) for kept in range(size)]
-        unary = [(deleted, tag, NO_CHILD, anything, 0.0) for tag in range(tables.tag_count)]
+        deletion = -settings.deletion_cost
+        # Each is (parent, left, right, whether it spans just two words, log weight).
+        binary = [(fragments, fragments, fragments, False, -settings.fragment_cost)]
+        binary += [(kept, kept, deleted, True, deletion) for kept in range(size)]
+        binary += [(kept, deleted, kept, True, deletion) for kept in range(size)]
+        unary = [(deleted, tag, NO_CHILD, False, 0.0) for tag in range(tables.tag_count)]
         unary += [
-            (fragments, part, NO_CHILD, anything, deletion if is_raised else 0.0)
+            (fragments, part, NO_CHILD, False, deletion if is_raised else 0.0)
             for part, is_raised in enumerate(np.isneginf(model.weights.root))
         ]
         added, places = np.array(binary + unary), [0] * len(binary) + [rules] * len(unary)
@@ -51,10 +50,8 @@ class Backoff:
         self._weights = Weights(productions, np.append(weights.root, [0, 0]))
         # Fragments are the last resort, however many deletions the alternative takes.
         ranking = Weights(productions, np.append(weights.root, [-np.inf, np.finfo(float).min]))
-        longest = np.insert(
-            np.full(len(tables.productions), anything, np.int32), places, added[:, 3]
-        )
-        self._grammar = ChartGrammar(extended, ranking, viterbi=True, longest=longest)
+        two_words = np.insert(np.zeros(len(tables.productions), np.bool_), places, added[:, 3])
+        self._grammar = ChartGrammar(extended, ranking, viterbi=True, two_words=two_words)
 
     def __call__(
         self, batch: Batch, sentences: Sequence[Sentence]

@@ -1,7 +1,5 @@
 """The tree with the most expected correct heads, under the PCFG times the tree factors."""
 
-import numpy as np
-
 from ccgctx.chart.batch import Batch
 from ccgctx.chart.factors import node_log_weights
 from ccgctx.chart.inside import Beam, ChartGrammar
@@ -22,12 +20,13 @@ class ConsensusSearch:
         # Every sentence gets the same seed, so its parse depends on nothing but its words.
         samples, _ = self._grammar.draw(batch, samples=settings.parse_samples)
         consensus = _consensus.Consensus(
-            tables.parent,
+            tables.productions,
             tables.first_terminal,
             settings.supertag_worth,
             settings.root_worth,
             settings.likelihood_worth,
         )
-        sentence_start = np.ascontiguousarray(samples.start[:: samples.samples])
         terms = node_log_weights(self._model.factors, samples, batch)
-        return Trees(tables, *consensus.choose(samples.nodes, sentence_start, terms))
+        return Trees(
+            tables, *consensus.choose(samples.nodes, samples.start, samples.samples, terms)
+        )

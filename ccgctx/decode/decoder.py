@@ -105,13 +105,12 @@ class Decoder:
         for stage in self._stages:
             if not len(places := stage.admitted(batch, is_waiting)):
                 continue
-            part = stage.narrowed(batch.take(places))
+            part = stage.narrowed(batch if len(places) == len(batch) else batch.take(places))
             trees = stage.search(part)
-            parsed = np.flatnonzero(trees.parsed)
-            is_waiting[places[parsed]] = False
-            own = [sentences[place] for place in places[parsed].tolist()]
-            analyses = self._analyses(trees.take(parsed), part.take(parsed), own)
-            found.update(zip(places[parsed].tolist(), analyses, strict=True))
+            is_waiting[places[trees.parsed]] = False
+            own = [sentences[place] for place in places.tolist()]
+            analyses = self._analyses(trees, part, own)
+            found.update(zip(places[trees.parsed].tolist(), analyses, strict=True))
         if failed := np.flatnonzero(is_waiting).tolist():
             fallbacks = self._backoff(
                 batch.take(np.array(failed)), [sentences[at] for at in failed]
@@ -123,16 +122,21 @@ class Decoder:
     def _analyses(
         self, trees: Trees, batch: Batch, sentences: Sequence[Sentence]
     ) -> Iterator[Analysis]:
-        scores = self._scores(trees, batch)
-        for place, sentence in enumerate(sentences):
-            tree = decode(trees.tables, trees.productions(place), sentence.words)
+        """Of the sentences that have a tree."""
+        derivations, rebracketed = {}, {}
+        for place in np.flatnonzero(trees.parsed).tolist():
+            sentence = sentences[place]
+            tree = derivations[place] = decode(
+                trees.tables, trees.productions(place), sentence.words
+            )
             # The user's brackets may ask for a composition that is otherwise needless.
             if self.model.settings.decoder == "consensus" and not sentence.spans:
-                tree, chosen = normal_form(tree, trees.tables), tree
-                if tree is not chosen:
-                    encoded = Trees.encode(trees.tables, [tree])
-                    [scores[place]] = self._scores(encoded, batch.take(np.array([place])))
-            yield self._analysis(tree, sentence, scores[place])
+                derivations[place] = normal_form(tree, trees.tables)
+                if derivations[place] is not tree:
+                    rebracketed[place] = derivations[place]
+        scores = self._scores(trees.with_derivations(rebracketed), batch)
+        for place, tree in derivations.items():
+            yield self._analysis(tree, sentences[place], scores[place])
 
     def _runners_up(self, best: Analysis, batch: Batch, count: int) -> list[Analysis]:
         """The PCFG's likeliest analyses other than `best`, ranked by the whole model."""

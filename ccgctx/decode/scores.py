@@ -13,10 +13,12 @@ from ccgctx.chart.weights import Weights
 def log_weights(
     trees: Trees, batch: Batch, weights: Weights, factors: Sequence[TreeFactor]
 ) -> list[float]:
-    """Of one tree for each sentence of the batch."""
+    """Of one tree for each sentence of the batch; -inf where it has none."""
     terms = weights.productions[trees.nodes["production"]] + node_log_weights(factors, trees, batch)
     rows, token_row = batch.words
+    entries = rows.find(token_row, trees.token_supertags(batch.text.token_start))
     with np.errstate(divide="ignore"):
-        words = np.log(rows.value[rows.find(token_row, trees.supertags())], dtype=np.float64)
+        words = np.log(rows.value[entries], dtype=np.float64)
     scores = trees.sums(terms)[:, 0] + np.add.reduceat(words, batch.text.token_start[:-1])
-    return list((scores + weights.root[trees.roots]).tolist())
+    scores[trees.parsed] += weights.root[trees.roots]
+    return list(scores.tolist())

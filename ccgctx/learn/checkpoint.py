@@ -95,6 +95,7 @@ def load(path: StrPath, sampler: Sampler) -> State:
         return State(
             trees,
             sampler.count(trees),
+            sampler.supertags(trees),
             Rows(**arrays_under("posteriors", arrays)),
             arrays_under("words", arrays),
             arrays_under("attachments", arrays),

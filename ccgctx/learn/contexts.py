@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ccgctx._util._gamma import draw_gammas
 from ccgctx._util.sparse import Rows, offsets
 from ccgctx.chart.contexts import ContextFactor, as_bits, table_shape
 from ccgctx.chart.counts import Counts
@@ -43,7 +44,7 @@ class PublishedContexts:
         # Only supertags and the edge are ever observed; the other outcomes are lumped into one.
         bonus = np.einsum("rc,c->r", combines[:, unseen], base[unseen])
         self._leftover = CONCENTRATION * (base[unseen].sum() + (SIGMA - 1) * bonus)
-        self._base = CONCENTRATION * np.delete(base, unseen)
+        self._base = np.float32(CONCENTRATION) * np.delete(base, unseen).astype(np.float32)
         self._combines = np.delete(combines, unseen, axis=1)
         self._bits, self._power = as_bits(self._combines), settings.context_power
 
@@ -53,14 +54,17 @@ class PublishedContexts:
         """A posterior draw for the `live` categories or, without `rng`, the posterior mean."""
         is_live, width = np.tile(live, 2), len(self._base)
         rows = np.flatnonzero(is_live)
-        shapes = np.where(self._combines[rows], SIGMA * self._base, self._base)
-        shapes += counts.contexts.take(rows).dense(width)
-        shapes = np.column_stack([shapes, self._leftover[rows]])
-        draws = shapes if rng is None else rng.standard_gamma(shapes)
+        draws, seen = np.empty((len(rows), width + 1), np.float32), counts.contexts.take(rows)
+        np.multiply(self._combines[rows], (SIGMA - 1) * self._base, out=draws[:, :-1])
+        draws[:, :-1] += self._base
+        draws[:, -1] = self._leftover[rows]
+        draws[seen.row, seen.column] += seen.value
+        if rng is not None:
+            draw_gammas(int(rng.integers(2**63)), draws.ravel())
         with np.errstate(divide="ignore"):
-            table = self._power * np.log(draws[:, :-1] / draws.sum(axis=1, keepdims=True))
+            table = self._power * (np.log(draws[:, :-1]) - np.log(draws.sum(axis=1, keepdims=True)))
         columns = np.tile(np.arange(width, dtype=np.int32), len(rows))
-        learned = Rows(offsets(is_live * width), columns, table.astype(np.float32).ravel())
+        learned = Rows(offsets(is_live * width), columns, table.ravel())
         return ContextFactor(learned, self._bits, np.zeros((2, width), dtype=np.float32))
 
 

@@ -22,7 +22,7 @@ from ccgctx.learn.attachments import AttachmentLearner
 from ccgctx.learn.contexts import PublishedContexts, RelativeContexts
 from ccgctx.learn.pcfg import RulePrior, without_dead_rules
 from ccgctx.learn.roots import CompleteRoots, PublishedRoots
-from ccgctx.learn.step import Step, step, supertag_rows, with_missing_trees
+from ccgctx.learn.step import Step, step, supertag_shares, with_missing_trees
 from ccgctx.learn.tally import Tally
 from ccgctx.model.report import MIDDLE_LENGTHS, SweepReport
 from ccgctx.words.learned.learner import WordModelLearner
@@ -40,6 +40,7 @@ class State:
     """Of each shard."""
     counts: Counts
     """Of those trees and the gold ones."""
+    supertags: NDArray[np.int32]
     posteriors: Rows
     """See `Sample`."""
     words: Arrays
@@ -73,6 +74,7 @@ class Sampler:
             PublishedLearner(data) if settings.words == "published" else WordModelLearner(data)
         )
         self.attachments = AttachmentLearner(data) if settings.attachments else None
+        self._no_rows = Rows.stack([])
         self._seconds = np.arange(data.raw_shards, dtype=np.float64)
 
     def start(self) -> State:
@@ -88,10 +90,14 @@ class Sampler:
         trees = self._in_every_shard(first_trees, 0)
         nothing = Counts.of(Trees.none(self.tables, 0))
         tally = Tally(self.data.text.token_word, Rows.tally([], [], [], len(self.data.text.words)))
-        shares = [
-            supertag_rows(own, shard.text) for own, shard in zip(trees, self.shards, strict=True)
-        ]
-        return State(trees, self.count(trees), Rows.stack(shares), {}, {}, (), nothing, tally)
+        posteriors = Rows.stack(
+            [
+                self._posteriors([own.token_supertags(shard.text.token_start)])
+                for own, shard in zip(trees, self.shards, strict=True)
+            ]
+        )
+        counts, supertags = self.count(trees), self.supertags(trees)
+        return State(trees, counts, supertags, posteriors, {}, {}, (), nothing, tally)
 
     def sweep(self, state: State) -> State:
         settings, tables = self.data.settings, self.tables
@@ -100,7 +106,7 @@ class Sampler:
         sweep_rng = np.random.default_rng([settings.seed, number])
         sample = Sample(
             self._is_round(number, settings.tagger_rounds),
-            self.supertags(state.trees),
+            state.supertags,
             state.posteriors,
             sweep_rng,
         )
@@ -112,6 +118,11 @@ class Sampler:
         weights = without_dead_rules(tables, self.weights(counts, rng), least)
         is_live = weights.productions > -np.inf
         live_categories = np.bincount(tables.parent, is_live, len(weights.root)) > 0
+        # On the pool, beside the words' draws.
+        contexts = self.data.map(
+            lambda stream: self._context_factors(counts, live_categories, stream),
+            [rng and np.random.default_rng(rng.integers(2**63))],
+        )
         draw = self.words.draw(
             words, None if at_prior else sample, is_live[tables.first_terminal :]
         )
@@ -122,27 +133,31 @@ class Sampler:
                 lambda shard: self.data.batch(shard, draw.weigh(shard)),
                 sweep_rng,
             )
-        factors = self.factors(counts, attachments, live_categories, rng)
-        productions = weights.productions + np.pad(draw.log_factor, (tables.first_terminal, 0))
+        productions = weights.productions.copy()
+        productions[tables.first_terminal :] += draw.log_factor
         beam = Beam(merits(tables, counts.productions), settings.beam) if settings.beam else None
         grammar = ChartGrammar(tables, Weights(productions, weights.root), beam=beam)
+        factors = [*next(contexts), *self._attachment_factors(attachments)]
         # By the end of the burn-in, the word model may allow what it did not at first.
         retry = self._unpruned_grammar(counts) if number == settings.burn_in + 1 else None
 
-        def move(index: int, rng: np.random.Generator) -> Step:
+        def move(index: int, rng: np.random.Generator) -> tuple[Step, Rows]:
             trees, batch = state.trees[index], self.data.batch(index, draw.weigh(index))
             if retry:
                 trees = self._retried(trees, index, retry, words, rng)
-            return step(
+            moved = step(
                 trees, batch, grammar, factors, settings.proposals, settings.local_moves, rng
             )
+            return moved._replace(visited=moved.visited[-1:]), self._posteriors(moved.visited)
 
-        steps = self._in_every_shard(move, number)
+        moves = self._in_every_shard(move, number)
+        steps = [each for each, _ in moves]
         state = replace(
             state,
             trees=[each.trees for each in steps],
             counts=Counts.sum([self.gold_counts, *(each.counts for each in steps)]),
-            posteriors=Rows.stack([each.posteriors for each in steps]),
+            supertags=self._with_gold([each.visited[-1] for each in steps]),
+            posteriors=Rows.stack([posteriors for _, posteriors in moves]),
             words=words,
             attachments=attachments,
             history=(*state.history, self._report(steps)),
@@ -150,7 +165,7 @@ class Sampler:
         if number <= settings.burn_in:
             return state
         pooled = Counts.sum([state.pooled, state.counts])
-        return replace(state, pooled=pooled, tally=state.tally.plus(self.supertags(state.trees)))
+        return replace(state, pooled=pooled, tally=state.tally.plus(state.supertags))
 
     def weights(self, counts: Counts, rng: np.random.Generator | None = None) -> Weights:
         """A posterior draw of the PCFG or, without `rng`, its posterior mean."""
@@ -158,32 +173,38 @@ class Sampler:
             self.rules.log_weights(counts, rng), self.roots.log_weights(counts.roots, rng)
         )
 
-    def factors(
-        self,
-        counts: Counts,
-        attachments: Arrays,
-        live: NDArray[np.bool_],
-        rng: np.random.Generator | None = None,
-    ) -> list[TreeFactor]:
-        """For trees of the `live` categories, and those that were counted."""
-        factors: list[TreeFactor] = []
-        if self.contexts:
-            counted = counts.contexts.sizes[: len(live)] > 0
-            factors.append(self.contexts.factor(counts, live | counted, rng))
-        if self.attachments and attachments:
-            factors.append(self.attachments.factor(attachments))
-        return factors
+    def factors(self, counts: Counts, attachments: Arrays) -> list[TreeFactor]:
+        """At their posterior means."""
+        everything = np.ones(len(counts.roots), dtype=np.bool_)
+        contexts = self._context_factors(counts, everything, None)
+        return [*contexts, *self._attachment_factors(attachments)]
 
     def count(self, trees: Sequence[Trees]) -> Counts:
         return Counts.sum([self.gold_counts, *map(Counts.of, trees)])
 
     def supertags(self, trees: Sequence[Trees]) -> NDArray[np.int32]:
         """Of every token of the training text; `UNKNOWN` where its sentence has no tree."""
-        supertags = self.data.gold_supertags.copy()
-        for shard, own in zip(self.shards, trees, strict=True):
-            has_tree = np.flatnonzero(np.repeat(own.parsed, shard.text.lengths))
-            supertags[shard.tokens.start + has_tree] = own.supertags()
-        return supertags
+        starts = [shard.text.token_start for shard in self.shards]
+        return self._with_gold(list(map(Trees.token_supertags, trees, starts)))
+
+    def _with_gold(self, supertags: Sequence[NDArray[np.int32]]) -> NDArray[np.int32]:
+        """Each raw shard's supertags, and then the gold trees'."""
+        gold = self.data.gold_supertags
+        sampled = np.concatenate([*supertags, gold[sum(map(len, supertags)) :]])
+        return np.where(sampled < 0, gold, sampled)  # a correction holds where there is no tree
+
+    def _posteriors(self, visited: Sequence[NDArray[np.int32]]) -> Rows:
+        return supertag_shares(visited) if self.words.reads_posteriors else self._no_rows
+
+    def _context_factors(
+        self, counts: Counts, live: NDArray[np.bool_], rng: np.random.Generator | None
+    ) -> list[TreeFactor]:
+        """For trees of the `live` categories, and those that were counted."""
+        counted = counts.contexts.sizes[: len(live)] > 0
+        return [self.contexts.factor(counts, live | counted, rng)] if self.contexts else []
+
+    def _attachment_factors(self, state: Arrays) -> list[TreeFactor]:
+        return [self.attachments.factor(state)] if self.attachments and state else []
 
     def _is_round(self, sweep: int, rounds: Sequence[int]) -> bool:
         """A run that ends before its first round has one in its last sweep."""
@@ -223,21 +244,16 @@ class Sampler:
         return [by_shard[index] for index in sorted(order)]
 
     def _report(self, steps: Sequence[Step]) -> SweepReport:
-        parsed = offered = log_total = accepted = changed = middle = changed_middle = 0
-        for shard, each in zip(self.shards, steps, strict=True):
-            lengths = shard.text.lengths * each.trees.parsed
-            is_middle = (MIDDLE_LENGTHS[0] <= lengths) & (lengths <= MIDDLE_LENGTHS[1])
-            parsed += each.trees.parsed.sum()
-            log_total += each.log_totals[np.isfinite(each.log_totals)].sum()
-            offered += np.isfinite(each.log_totals).sum()
-            accepted += each.acceptance.sum()
-            changed += each.changed.sum()
-            middle += is_middle.sum()
-            changed_middle += each.changed[is_middle].sum()
+        if not steps:
+            return SweepReport(0, 0.0, 0.0, 0.0, 0.0)
+        parts = [(s.trees.parsed, s.log_totals, s.acceptance, s.changed) for s in steps]
+        parsed, log_totals, acceptance, changed = map(np.concatenate, zip(*parts, strict=True))
+        lengths, offered = self.data.text.lengths[: len(parsed)], np.isfinite(log_totals)
+        middle = parsed & (MIDDLE_LENGTHS[0] <= lengths) & (lengths <= MIDDLE_LENGTHS[1])
         return SweepReport(
-            int(parsed),
-            float(log_total),
-            float(accepted / max(offered, 1)),
-            float(changed / max(parsed, 1)),
-            float(changed_middle / max(middle, 1)),
+            int(parsed.sum()),
+            float(log_totals[offered].sum()),
+            float(acceptance.sum() / max(offered.sum(), 1)),
+            float(changed.sum() / max(parsed.sum(), 1)),
+            float((changed & middle).sum() / max(middle.sum(), 1)),
         )

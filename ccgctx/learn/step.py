@@ -1,27 +1,26 @@
 """One Metropolis-Hastings step for a shard's trees. It changes nothing that it is given."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx import mh
-from ccgctx._util.sparse import Rows, locate
+from ccgctx._util.sparse import Rows
 from ccgctx.chart.batch import Batch
 from ccgctx.chart.counts import Counts
 from ccgctx.chart.factors import TreeFactor, node_log_weights
 from ccgctx.chart.inside import ChartGrammar
 from ccgctx.chart.trees import Trees
 from ccgctx.learn import _subtrees
-from ccgctx.text.vocabulary import Text
 
 
 class Step(NamedTuple):
     trees: Trees
     counts: Counts
-    posteriors: Rows
-    """For each token, the share of the chain's states in which it had each supertag."""
+    visited: Sequence[NDArray[np.int32]]
+    """Each token's supertag in each state of its chain; the last are those of `trees`."""
     log_totals: NDArray[np.float64]
     """Each sentence's log probability under the PCFG."""
     acceptance: NDArray[np.float64]
@@ -49,28 +48,35 @@ def step(
 
     chosen = np.flatnonzero(current.parsed)
     samples, log_totals = grammar.draw(batch, _seeds(batch, rng), proposals + local_moves, chosen)
-    offered = current.beside(samples.choose(np.tile(np.arange(proposals), (len(batch), 1))))
-    log_weights = weigh(offered)
-    chains = mh.run_chains(log_weights[:, 0], log_weights[:, 1:], rng)
-    states = np.where(chains.states == mh.START, 0, 1 + chains.states)
-    visited, trees = [offered.choose(states)], offered.choose(states[:, -1])
-    log_weight = log_weights[np.arange(len(batch)), states[:, -1]]
+    offered = samples.first(proposals)
+    chains = mh.run_chains(weigh(current)[:, 0], weigh(offered), rng)
+    states = [current.replaced(offered, state) for state in chains.states.T]
+    if local_moves:
+        donors = (
+            samples.choose(np.full(len(batch), at)) for at in range(proposals, samples.samples)
+        )
+        states += _after_grafts(states[-1], donors, weigh, rng)
+    trees, acceptance = states[-1], chains.accepted.mean(axis=1)
+    visited = [state.token_supertags(batch.text.token_start) for state in states]
+    return Step(trees, Counts.of(trees), visited, log_totals, acceptance, trees.differ(current))
 
-    for sample in range(proposals, proposals + local_moves):
-        grafted = _grafted(trees, samples.choose(np.full(len(batch), sample)), rng)
+
+def _after_grafts(
+    trees: Trees,
+    donors: Iterator[Trees],
+    weigh: Callable[[Trees], NDArray[np.float64]],
+    rng: np.random.Generator,
+) -> Iterator[Trees]:
+    """The chains' states as each donor in turn offers a subtree."""
+    tables, log_weight = trees.tables, weigh(trees)[:, 0]
+    for donor in donors:
+        arrays = trees.nodes, trees.start, donor.nodes, donor.start, tables.parent
+        grafted = Trees(tables, *_subtrees.graft(*arrays, int(rng.integers(2**63))))
         new_weight = weigh(grafted)
-        accepted = mh.run_chains(log_weight, new_weight, rng).accepted[:, 0]
-        trees = trees.beside(grafted).choose(accepted.astype(np.intp))
-        log_weight = np.where(accepted, new_weight[:, 0], log_weight)
-        visited.append(trees)
-
-    tokens = np.concatenate([_tokens(each, batch.text) for each in visited])
-    supertags = np.concatenate([each.supertags() for each in visited])
-    posteriors = Rows.count_pairs(tokens, supertags, len(batch.text.token_word)).normalised()
-    acceptance = chains.accepted.mean(axis=1)
-    return Step(
-        trees, Counts.of(trees), posteriors, log_totals, acceptance, _differ(current, trees)
-    )
+        chains = mh.run_chains(log_weight, new_weight, rng)
+        trees = trees.replaced(grafted, chains.final)
+        log_weight = np.where(chains.accepted[:, 0], new_weight[:, 0], log_weight)
+        yield trees
 
 
 def with_missing_trees(
@@ -78,36 +84,15 @@ def with_missing_trees(
 ) -> Trees:
     """`current`, with a tree from the chart for each sentence that lacks one and can have one."""
     found, _ = grammar.draw(batch, _seeds(batch, rng), chosen=np.flatnonzero(~current.parsed))
-    return current.beside(found).choose(np.where(current.parsed, 0, 1))
+    return current.replaced(found, np.where(current.parsed, -1, 0))
 
 
-def supertag_rows(trees: Trees, text: Text) -> Rows:
-    """For each token, a 1 at its supertag if its sentence has a tree."""
-    return Rows.count_pairs(_tokens(trees, text), trees.supertags(), len(text.token_word))
-
-
-def _tokens(trees: Trees, text: Text) -> NDArray[np.int64]:
-    """The tokens that `trees.supertags()` belong to."""
-    return locate(text.token_start, np.flatnonzero(trees.sizes) // trees.samples)[1]
-
-
-def _grafted(trees: Trees, donors: Trees, rng: np.random.Generator) -> Trees:
-    tables, seed = trees.tables, int(rng.integers(2**63))
-    return Trees(
-        tables,
-        *_subtrees.graft(trees.nodes, trees.start, donors.nodes, donors.start, tables.parent, seed),
-    )
+def supertag_shares(visited: Sequence[NDArray[np.int32]]) -> Rows:
+    """For each token, the share of these states in which it had each supertag."""
+    tokens = len(visited[0])
+    numbers = np.arange(tokens, dtype=np.int32).repeat(len(visited))
+    return Rows.count_pairs(numbers, np.column_stack(visited).ravel(), tokens).normalised()
 
 
 def _seeds(batch: Batch, rng: np.random.Generator) -> NDArray[np.uint64]:
     return rng.integers(2**64, size=len(batch), dtype=np.uint64)
-
-
-def _differ(first: Trees, second: Trees) -> NDArray[np.bool_]:
-    differ: NDArray[np.bool_] = first.sizes != second.sizes
-    same_size = np.flatnonzero(~differ)
-    first, second = first.take(same_size), second.take(same_size)
-    # Productions in pre-order determine the spans too.
-    mismatches = (first.nodes["production"] != second.nodes["production"]).astype(np.float32)
-    differ[same_size] = first.sums(mismatches)[:, 0] > 0
-    return differ

@@ -6,8 +6,6 @@ from collections.abc import Iterable, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-import numpy as np
-
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath, check_writable
 from ccgctx._util.limits import MAX_SENTENCE_TOKENS
@@ -129,7 +127,6 @@ def _model(corpus: Corpus, pretrained: Pretrained | None, sampler: Sampler, stat
         list(state.history) if corpus.raw else [],
     )
     counts = state.pooled.divided_by(data.settings.sweeps)
-    everything = np.ones(len(counts.roots), dtype=np.bool_)
     return Model(
         data.settings,
         sampler.tables,
@@ -138,9 +135,7 @@ def _model(corpus: Corpus, pretrained: Pretrained | None, sampler: Sampler, stat
         sampler.words.finish(state.words, learned),
         sampler.weights(state.pooled),
         merits(sampler.tables, counts.productions),
-        sampler.factors(counts, state.attachments, everything)
-        if data.settings.parse_factors
-        else [],
+        sampler.factors(counts, state.attachments) if data.settings.parse_factors else [],
         learn_ud(data, corpus.ud_trees) if corpus.ud_trees else None,
         corpus.fusions,
         learned,

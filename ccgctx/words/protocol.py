@@ -74,7 +74,8 @@ class Sample(NamedTuple):
     supertags: NDArray[np.int32]
     """Of each token; `UNKNOWN` where its sentence has no tree."""
     posteriors: Rows
-    """For each raw token, the share of its chain's last steps in which it had each supertag."""
+    """For each raw token, the share of its chain's last steps in which it had each supertag; no
+    rows unless the learner `reads_posteriors`."""
     rng: np.random.Generator
 
 
@@ -104,6 +105,8 @@ class WordModel(Protocol):
 
 class WordLearner(Protocol):
     """Its state is named arrays, at first none. They are replaced, never changed."""
+
+    reads_posteriors: bool
 
     def learn(self, state: Arrays, sample: Sample) -> Arrays: ...
 

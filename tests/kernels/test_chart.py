@@ -153,8 +153,8 @@ def test_consensus_has_the_most_expected_correct_heads(seed):
         right = (heads == tree.heads).sum(axis=1) + 0.1 * (tags == tree.supertags).sum(axis=1)
         return probabilities @ (right + 0.5 * (roots == tree.categories[0]))
 
-    consensus = Consensus(tables.parent, tables.first_terminal, 0.1, 0.5, 1e-9)
-    nodes, _ = consensus.choose(samples.nodes, samples.start[[0, -1]], terms)
+    consensus = Consensus(tables.productions, tables.first_terminal, 0.1, 0.5, 1e-9)
+    nodes, _ = consensus.choose(samples.nodes, samples.start, samples.samples, terms)
     tree = Tree(tables, tuple(node[:3] for node in nodes.tolist()))
     assert tree in trees
     assert gain(tree) == pytest.approx(max(map(gain, trees)), abs=1e-5)

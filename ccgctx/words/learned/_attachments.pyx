@@ -10,10 +10,11 @@ A word that is its own head is the root, and has only the second term.
 """
 
 from libc.stdint cimport int32_t, int64_t
+from libc.string cimport memset
 
-from ccgctx._util._common cimport FLUSH_DENORMALS, dispatched, get_float_mode, set_float_mode
+from ccgctx._util._common cimport FLUSH_DENORMALS, LANES, dispatched, get_float_mode, set_float_mode
 from ccgctx.chart._node cimport NO_DEPENDENT, Node
-from ccgctx.words.learned._network cimport Layers, add_scaled, dot, softmax
+from ccgctx.words.learned._network cimport Layers, add_lanes, add_scaled, multiply_lanes, softmax
 
 import numpy as np
 
@@ -149,16 +150,21 @@ cdef dispatched _score_heads(
     cdef const float* own = outputs + dependent * width
     cdef const float* other
     cdef int side, direction, cross, head
-    cdef float crossed
+    cdef float crossed[LANES]
+    cdef float products[LANES]
     scores[dependent] += own[_distance_output(classes, reach, 0)]
     for side in range(2):
-        direction, cross, crossed = 2 * side - 1, CROSS_RIGHT if side else CROSS_LEFT, 0
+        direction, cross = 2 * side - 1, CROSS_RIGHT if side else CROSS_LEFT
         head = dependent + direction
+        memset(crossed, 0, sizeof(crossed))
         while 0 <= head < length:
             other = outputs + head * width
-            scores[head] += dot(own + SEEKS, other + OFFERS, MATCH_SIZE) + crossed
+            multiply_lanes(products, own + SEEKS, other + OFFERS, MATCH_SIZE)
+            add_scaled(products, BLOCK_SCALE, crossed, LANES)
+            scores[head] += add_lanes(products)
             scores[head] += own[_distance_output(classes, reach, head - dependent)]
-            crossed += BLOCK_SCALE * dot(own + cross, other + BLOCKS, BLOCK_SIZE)
+            multiply_lanes(products, own + cross, other + BLOCKS, BLOCK_SIZE)
+            add_scaled(crossed, 1, products, LANES)
             head += direction
 
 

@@ -19,6 +19,7 @@ class Layers:
     def scores(
         self, start: NDArray[np.int64], outputs: NDArray[np.int32]
     ) -> NDArray[np.float32]: ...
+    def all_scores(self) -> NDArray[np.float32]: ...
     def learn_classes(
         self,
         examples: NDArray[np.int64],

@@ -9,18 +9,23 @@ threads or on a BLAS library.
 cimport cython
 from libc.math cimport INFINITY, expm1f, sqrtf
 from libc.stdint cimport int32_t, int64_t, uint64_t
+from libc.string cimport memcpy, memset
 
 from ccgctx._util._common cimport (
-    FLUSH_DENORMALS, dispatched, get_float_mode, inlined, next_random, set_float_mode,
+    FLUSH_DENORMALS, LANES, dispatched, get_float_mode, inlined, next_random, set_float_mode,
+    unshared,
 )
 from ccgctx._util._lanewise cimport ONE, hashed_uniform, vector_exp
 
 import numpy as np
 
-cdef enum:
-    BLOCK = 32  # two vectors at a time keep a multiplier busy
+from ccgctx._util.aligned import aligned_zeros
 
-UNIT_MULTIPLE = BLOCK
+cdef enum:
+    LEAST_BLOCK = 32
+    BLOCK = 128  # eight vectors at a time keep the multipliers busy
+
+UNIT_MULTIPLE = LEAST_BLOCK
 
 
 @cython.final
@@ -41,8 +46,8 @@ cdef class Layers:
         self.row_start, self.feature, self.value = table.start, table.column, table.value
         places, width = self.windows.shape[1], self.vectors.shape[1]
         self.units, self.features = first.shape[1], (len(first) - width) // places
-        most_rows = places * table.sizes.max(initial=0) + width + 1
-        self.factors, self.rows = np.empty(most_rows, np.float32), np.empty(most_rows, np.int64)
+        most_rows = places * table.sizes.max(initial=0) + width + self.units + 2
+        self.factors, self.rows = np.empty(most_rows, np.float32), np.empty(most_rows, np.int32)
 
     def start_training(self, rate, input_dropout, hidden_dropout, seed):
         self.rate, self.random_state = rate, seed
@@ -66,6 +71,31 @@ cdef class Layers:
                     &scores[start[token]],
                     start[token + 1] - start[token],
                 )
+        return result
+
+    def all_scores(self):
+        """Shape (tokens, outputs). Summing the active units' columns is faster than `scores`."""
+        cdef int outputs = self.second.shape[0], padded = -(-outputs & -LEAST_BLOCK)
+        columns = aligned_zeros(self.units + 1, padded)
+        columns[:self.units, :outputs] = self.second.base.T
+        columns[self.units, :outputs] = self.bias
+        cdef const float[:, ::1] weights = columns
+        cdef float[::1] hidden = np.empty(self.units + 1, dtype=np.float32)
+        cdef float[::1] sums = np.empty(padded, dtype=np.float32)
+        result = np.empty((self.windows.shape[0], outputs), dtype=np.float32)
+        cdef float[:, ::1] scores = result
+        cdef int64_t token
+        cdef int unit, count
+        with nogil:
+            hidden[self.units] = 1  # for the bias
+            for token in range(scores.shape[0]):
+                self.forward(token, &hidden[0], NULL, NULL, 0)
+                count = 0
+                for unit in range(self.units + 1):
+                    self.rows[count], self.factors[count] = unit, hidden[unit]
+                    count += hidden[unit] > 0
+                _sum_rows(self, &weights[0, 0], padded, &sums[0], count)
+                memcpy(&scores[token, 0], &sums[0], outputs * sizeof(float))
         return result
 
     def learn_classes(self, const int64_t[:, ::1] examples, options, targets, exposure):
@@ -130,20 +160,23 @@ cdef inline uint64_t _key(Layers layers, int64_t token, int purpose) noexcept no
 
 cdef inline int _list_inputs(Layers layers, int64_t token) noexcept nogil:
     """Fill `rows` and `factors` with the token's inputs that survive dropout; return how many."""
-    cdef int place, row, count = 0
-    cdef int64_t entry
+    cdef int place, row, first_row, count = 0, width = layers.vectors.shape[1]
+    cdef int64_t entry, first
     cdef uint64_t key
     cdef float dropout = layers.input_dropout, keep = ONE / (ONE - dropout)
+    cdef int32_t* rows = &layers.rows[0]
+    cdef float* factors = &layers.factors[0]
     for place in range(layers.windows.shape[1]):
         row, key = layers.windows[token, place], _key(layers, token, place + 2)
-        for entry in range(layers.row_start[row], layers.row_start[row + 1]):
-            layers.rows[count] = place * layers.features + layers.feature[entry]
-            layers.factors[count] = keep * layers.value[entry]
-            count += dropout == 0 or hashed_uniform(key, entry - layers.row_start[row]) > dropout
-    row, key = layers.windows.shape[1] * layers.features, _key(layers, token, 1)
-    for place in range(layers.vectors.shape[1]):
-        layers.rows[count] = row + place
-        layers.factors[count] = keep * layers.vectors[token, place] / 128  # a byte's whole range
+        first, first_row = layers.row_start[row], place * layers.features
+        for entry in range(first, layers.row_start[row + 1]):
+            rows[count] = first_row + layers.feature[entry]
+            factors[count] = keep * layers.value[entry]
+            count += dropout == 0 or hashed_uniform(key, entry - first) > dropout
+    first_row, key = layers.windows.shape[1] * layers.features, _key(layers, token, 1)
+    for place in range(width):
+        rows[count] = first_row + place
+        factors[count] = keep * layers.vectors[token, place] / 128  # a byte's whole range
         count += dropout == 0 or hashed_uniform(key, place) > dropout
     return count
 
@@ -151,36 +184,99 @@ cdef inline int _list_inputs(Layers layers, int64_t token) noexcept nogil:
 cdef dispatched _forward(
     Layers layers, int64_t token, float* hidden, const int32_t* outputs, float* scores, int count
 ) noexcept nogil:
-    cdef int unit, index, units = layers.units
+    cdef int unit, units = layers.units
     cdef float dropout = layers.hidden_dropout, keep = ONE / (ONE - dropout)
     cdef uint64_t key = _key(layers, token, 0)
-    _sum_rows(layers, hidden, _list_inputs(layers, token))
+    _sum_rows(layers, &layers.first[0, 0], units, hidden, _list_inputs(layers, token))
     for unit in range(units):
-        hidden[unit] *= keep * <float>((hidden[unit] > 0) & (hashed_uniform(key, unit) > dropout))
+        hidden[unit] *= keep * <float>(hidden[unit] > 0)
+    for unit in range(units if dropout else 0):
+        hidden[unit] *= <float>(hashed_uniform(key, unit) > dropout)
+    # Constant arguments let the compiler keep the hidden units in registers.
+    if units == BLOCK:
+        _score(layers, hidden, outputs, scores, count, BLOCK)
+    elif units == BLOCK // 2:
+        _score(layers, hidden, outputs, scores, count, BLOCK // 2)
+    else:
+        _score(layers, hidden, outputs, scores, count, units)
+
+
+cdef inlined _score(
+    Layers layers, const float* hidden, const int32_t* outputs, float* scores, int count, int units
+) noexcept nogil:
+    """Summing the lanes of many products at once is faster than summing each one's alone."""
+    cdef int group, first, index, size
+    cdef float products[LANES * LANES]
+    cdef float halves[LANES * LANES]
+    memset(products, 0, sizeof(products))
+    for group in range((count + LANES - 1) // LANES):
+        first = group * LANES
+        size = min(count - first, <int>LANES)
+        for index in range(size):
+            multiply_lanes(
+                products + index * LANES, &layers.second[outputs[first + index], 0], hidden, units
+            )
+        _add_pairs(halves, products, LANES * LANES // 2)
+        _add_pairs(products, halves, LANES * LANES // 4)
+        _add_pairs(halves, products, LANES * LANES // 8)
+        _add_pairs(products, halves, LANES)
+        for index in range(size):
+            scores[first + index] = layers.bias[outputs[first + index]] + products[index]
+
+
+cdef inlined _add_pairs(unshared sums, const float* values, int count) noexcept nogil:
+    cdef int index
     for index in range(count):
-        scores[index] = layers.bias[outputs[index]]
-        scores[index] += dot(&layers.second[outputs[index], 0], hidden, units)
+        sums[index] = values[2 * index] + values[2 * index + 1]
 
 
-cdef inlined _sum_rows(Layers layers, float* total, int count) noexcept nogil:
-    cdef int block, index, lane
+cdef dispatched _sum_rows(
+    Layers layers, const float* weights, int width, float* total, int count
+) noexcept nogil:
+    """The sum of the first `count` of `rows`, times their `factors`."""
+    cdef int first = 0
+    while first + BLOCK <= width:
+        _sum_block(layers, weights + first, width, total + first, count, BLOCK)
+        first += BLOCK
+    if first + BLOCK // 2 <= width:
+        _sum_block(layers, weights + first, width, total + first, count, BLOCK // 2)
+        first += BLOCK // 2
+    if first < width:
+        _sum_block(layers, weights + first, width, total + first, count, LEAST_BLOCK)
+
+
+cdef inlined _sum_block(
+    Layers layers, const float* weights, int64_t width, float* total, int count, int size
+) noexcept nogil:
+    cdef int index, lane
     cdef float sums[BLOCK]
     cdef const float* row
-    for block in range(layers.units // BLOCK):
-        for lane in range(BLOCK):
-            sums[lane] = 0
-        for index in range(count):
-            row = &layers.first[layers.rows[index], block * BLOCK]
-            for lane in range(BLOCK):
-                sums[lane] += layers.factors[index] * row[lane]
-        for lane in range(BLOCK):
-            (total + block * BLOCK)[lane] = sums[lane]
+    for lane in range(size):
+        sums[lane] = 0
+    for index in range(count):
+        row = weights + layers.rows[index] * width
+        for lane in range(size):
+            sums[lane] += layers.factors[index] * row[lane]
+    for lane in range(size):
+        total[lane] = sums[lane]
 
 
 cdef dispatched _backward(
     Layers layers, int64_t token, float* hidden, const int32_t* outputs, float* errors, int count
 ) noexcept nogil:
-    cdef int unit, index, units = layers.units
+    if layers.units == BLOCK:
+        _learn(layers, token, hidden, outputs, errors, count, BLOCK)
+    elif layers.units == BLOCK // 2:
+        _learn(layers, token, hidden, outputs, errors, count, BLOCK // 2)
+    else:
+        _learn(layers, token, hidden, outputs, errors, count, layers.units)
+
+
+cdef inlined _learn(
+    Layers layers, int64_t token, float* hidden, const int32_t* outputs, float* errors, int count,
+    int units,
+) noexcept nogil:
+    cdef int unit, index
     cdef int64_t row
     cdef float* hidden_error = &layers.hidden_error[0]
     cdef float value, keep = ONE / (ONE - layers.hidden_dropout)

@@ -50,6 +50,8 @@ class _Round:
 class WordModelLearner:
     """Its state is the tagger, and running means of how often each entry and supertag is used."""
 
+    reads_posteriors = True
+
     def __init__(self, data: TrainingSet) -> None:
         self._data, vocabulary = data, data.vocabulary
         self._counts = EntryCounts(data)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx._inside import aligned_zeros
+from ccgctx._util.aligned import aligned_zeros
 from ccgctx._util.archive import require
 from ccgctx._util.packing import to_8_bits
 from ccgctx._util.sparse import Rows
@@ -81,8 +81,7 @@ class Network:
         """From random weights and this `bias`, after `teach` has been called on every member."""
         rows = inputs.windows.shape[1] * features + inputs.vectors.shape[1]
         first, second = (
-            aligned_zeros(recipe.members * size * recipe.units).reshape(recipe.members, size, -1)
-            for size in (rows, len(bias))
+            aligned_zeros(recipe.members, size, recipe.units) for size in (rows, len(bias))
         )
         network = cls(first, second, np.tile(bias.astype(np.float32), (recipe.members, 1)))
         streams = rng.spawn(recipe.members)
@@ -116,11 +115,7 @@ class Network:
 
     def all_scores(self, inputs: Inputs) -> Iterator[NDArray[np.float32]]:
         """Shape (tokens, outputs), for each member in turn."""
-        tokens, width = len(inputs.windows), self.bias.shape[1]
-        start = width * np.arange(tokens + 1)
-        outputs = np.tile(np.arange(width, dtype=np.int32), tokens)
-        for layers in self._members(inputs):
-            yield layers.scores(start, outputs).reshape(tokens, width)
+        return (layers.all_scores() for layers in self._members(inputs))
 
     def _members(self, inputs: Inputs) -> Iterator[Layers]:
         for weights in zip(self.first, self.second, self.bias, strict=True):

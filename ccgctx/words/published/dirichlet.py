@@ -1,7 +1,7 @@
 """The paper's word model: a Dirichlet over words for each supertag.
 
 A listed word takes its dictionary categories. An *open* word, one that the dictionary lacks, takes
-any; its row of the table is computed when needed and never stored.
+any; a model computes its row of the table when it is needed.
 """
 
 from __future__ import annotations
@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ccgctx._util._gamma import draw_gammas
 from ccgctx._util.archive import Arrays, require
-from ccgctx._util.sparse import Rows, locate, offsets
+from ccgctx._util.sparse import Rows, locate
 from ccgctx.chart.weights import WordWeights
 from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
 from ccgctx.words.protocol import Sample, TrainingSet, WordDraw
-from ccgctx.words.published import _gamma
 
-_BLOCK_WORDS = 2_048
+_BLOCK_DRAWS = 100_000
 
 
 class Constants(NamedTuple):
@@ -127,6 +127,8 @@ class PublishedWords:
 class PublishedLearner:
     """Draws the word distributions afresh in every sweep, so it keeps no state."""
 
+    reads_posteriors = False
+
     def __init__(self, data: TrainingSet) -> None:
         self._data = data
         nothing = Rows.tally([], [], [], len(data.vocabulary.words))
@@ -136,8 +138,11 @@ class PublishedLearner:
         self._lookups = [
             _Lookup.of(prior.listed, self._token_word[shard.tokens]) for shard in data.shards
         ]
-        open_tokens = np.flatnonzero(prior.listed.sizes[self._token_word] == 0)
-        self._open_tokens = open_tokens[np.argsort(self._token_word[open_tokens], kind="stable")]
+        # In a sweep's table, the open words' rows come after the dictionary's.
+        known = self._known = int(np.count_nonzero(prior.listed.sizes))
+        row = np.arange(len(prior.listed), dtype=np.int32)
+        row[prior.open_words] = known + np.arange(len(prior.open_words))
+        self._token_row = row[self._token_word]
 
     def learn(self, state: Arrays, sample: Sample) -> Arrays:
         return state
@@ -146,34 +151,52 @@ class PublishedLearner:
         log_factor = np.zeros(len(live))
         if sample is None:
             return WordDraw(log_factor, lambda shard: self._mean.weigh_lookup(self._lookups[shard]))
-        prior, listed, rng = self._prior, self._prior.listed, sample.rng
         # A supertag that no tree can reach in this sweep needs no draw.
         tags = np.flatnonzero(live).astype(np.int32)
-        tokens = self._open_tokens[sample.supertags[self._open_tokens] != UNKNOWN]
-        tokens = tokens[live[sample.supertags[tokens]]]
-        seen_start = offsets(np.bincount(self._token_word[tokens], minlength=len(listed)))
-        seen_column = (np.cumsum(live, dtype=np.int32) - 1)[sample.supertags[tokens]]
-        key, base, slope = int(rng.integers(2**63)), prior.base[tags], prior.slope[tags]
-
-        def open_rows(words: NDArray[np.int32]) -> NDArray[np.float32]:
-            return _gamma.draw_rows(
-                key, words, prior.frequency, base, slope, seen_start, seen_column
-            )
-
-        open_totals = self._data.map(
-            lambda first: open_rows(prior.open_words[first : first + _BLOCK_WORDS]).sum(axis=0),
-            range(0, len(prior.open_words), _BLOCK_WORDS),
-        )
-        counts = listed.count(self._token_word, sample.supertags)
-        drawn = listed.with_values(rng.standard_gamma(listed.value + counts))
-        totals = np.bincount(listed.column, drawn.value, len(live))[tags] + sum(open_totals)
+        table, totals = self._draw_table(sample, tags)
         log_factor[tags] = -np.log(totals)
+        shards = self._data.shards
+        return WordDraw(
+            log_factor, lambda shard: WordWeights(table, self._token_row[shards[shard].tokens])
+        )
 
-        def weigh(shard: int) -> WordWeights:
-            lookup = self._lookups[shard]
-            return lookup.weights(drawn, tags, open_rows(lookup.open_words))
+    def _draw_table(
+        self, sample: Sample, tags: NDArray[np.int32]
+    ) -> tuple[Rows, NDArray[np.float64]]:
+        """A gamma draw for each word under its supertags, and the sum for each of `tags`."""
+        prior, listed, known = self._prior, self._prior.listed, self._known
+        size, width, entries = len(prior.open_words), len(tags), len(listed.column)
+        start = np.concatenate([listed.start[:known], entries + width * np.arange(size + 1)])
+        table = Rows(start, np.empty(start[-1], np.int32), np.empty(start[-1], np.float32))
+        seen = Rows.count_pairs(self._token_row, sample.supertags, len(table))
+        place = np.full(len(prior.base), -1)
+        place[tags] = np.arange(width)
 
-        return WordDraw(log_factor, weigh)
+        def draw_listed(key: int) -> NDArray[np.float64]:
+            own, drawn = seen.section(slice(0, known)), table.value[:entries]
+            table.column[:entries] = listed.column
+            drawn[:] = listed.value + listed.count(own.row, own.column, own.value)
+            draw_gammas(key, drawn)
+            return np.bincount(listed.column, drawn, len(place))[tags].astype(np.float64)
+
+        def draw_open(first: int, key: int) -> NDArray[np.float64]:
+            words = prior.open_words[first : first + block]
+            rows = slice(known + first, known + first + len(words))
+            own, cells = seen.section(rows), slice(start[rows.start], start[rows.stop])
+            table.column[cells].reshape(len(words), width)[:] = tags
+            drawn = table.value[cells].reshape(len(words), width)
+            np.multiply(prior.frequency[words, None], prior.slope[tags], out=drawn)
+            drawn += prior.base[tags]
+            own = own.where(place[own.column] >= 0)
+            drawn[own.row, place[own.column]] += own.value
+            draw_gammas(key, table.value[cells])
+            return np.asarray(drawn.sum(axis=0), dtype=np.float64)
+
+        block = _BLOCK_DRAWS // max(width, 1)
+        firsts = range(0, size, block)
+        listed_key, *keys = sample.rng.integers(2**63, size=1 + len(firsts)).tolist()
+        sums = self._data.map(lambda job: draw_open(*job), zip(firsts, keys, strict=True))
+        return table, np.sum([draw_listed(listed_key), *sums], axis=0)
 
     def unpruned(self, state: Arrays, shard: int) -> None:
         return None
