@@ -5,6 +5,7 @@
 docs/universal-dependencies.md describes SHARED, and how the times are taken.
 """
 
+import gc
 import sys
 import tempfile
 import time
@@ -40,10 +41,11 @@ def measure(trees: Path, raw: Path, test: Path, scratch: Path, repeats: int) -> 
 
 
 def speed(shared: Path, repeats: int = 3) -> None:
-    rows, tasks = {}, list(few_tasks(shared))
+    gc.set_threshold(500_000)  # as the command line does
+    rows = {}
     ccgctx.train({"word": "S"}, ["word"] * 9)  # so that the first task does not pay for the imports
     with tempfile.TemporaryDirectory() as folder:
-        for _, trees, raw, test in tasks:
+        for _, trees, raw, test in few_tasks(shared):
             rows[trees.stem] = measure(trees, raw, test, Path(folder), repeats)
     rows["Geometric mean"] = list(map(geometric_mean, zip(*rows.values(), strict=True)))
     titles = ["Trees", "Words/s", "UDPipe", "Ratio", "Training, s", "UDPipe", "Ratio"]
