@@ -18,7 +18,7 @@ from ccgctx._util.limits import MAX_SENTENCE_TOKENS
 from ccgctx.analysis.pairing import Pair, Pairing, UDPair, best, gold_for_ccg, pair_up, ud_pairs
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.dictionary import Dictionary, word_key
-from ccgctx.semantics.dependencies import dependencies
+from ccgctx.semantics.dependencies import filled_slots
 from ccgctx.text.analysis import Annotated, annotated_sentence
 from ccgctx.text.sentence import Sentence
 from ccgctx.text.ud_tree import UDTree
@@ -38,6 +38,7 @@ UD_SCORES = ("uas", "las", "upos_accuracy")
 ACCURACIES = (*TOKEN_ACCURACIES, "root_accuracy", *F1_SCORES, *UD_SCORES)
 LENGTH_BANDS = (10, 20, 30, 40)
 RESAMPLES = 2_000
+_WORDS = operator.itemgetter(0, 3)  # of a dependency
 
 
 class Comparison(NamedTuple):
@@ -298,17 +299,24 @@ def score(
 
     Of an n-best list only the first analysis counts.
     """
-    return _scores(pair_up(best(gold), best(predicted)), dictionary)
+    return _scores(pair_up(list(best(gold)), list(best(predicted))), dictionary)
 
 
 def evaluate(parser: Parser, gold: Iterable[Annotated], threads: int | None = None) -> Scores:
     """Parse the gold sentences' words, and nothing else of them, and score the result."""
-    originals = [sentence for sentence in best(gold) if not sentence.failed]
+    originals: list[Sentence] = []
+
+    def words() -> Iterator[list[str]]:
+        """The first are being parsed while the rest are read."""
+        for sentence in best(gold):
+            if not sentence.failed:
+                originals.append(sentence)
+                if _fits(sentence):
+                    yield list(sentence.words)
+
+    parsed = iter(list(parser.parse_many(words(), threads=threads)))
+    analyses = [next(parsed) if _fits(sentence) else None for sentence in originals]
     converted, notes = gold_for_ccg(originals)
-    fits = [0 < len(sentence.words) <= MAX_SENTENCE_TOKENS for sentence in originals]
-    words = [list(sentence.words) for sentence in itertools.compress(originals, fits)]
-    parsed = parser.parse_many(words, threads=threads)
-    analyses = [next(parsed) if fit else None for fit in fits]
     pairs = [
         Pair(sentence, annotated_sentence(analysis) if analysis else None)
         for sentence, analysis in zip(converted, analyses, strict=True)
@@ -346,6 +354,10 @@ def compare(first: Scores, second: Scores, seed: int = 0) -> dict[str, Compariso
     return comparisons
 
 
+def _fits(sentence: Sentence) -> bool:
+    return 0 < len(sentence.words) <= MAX_SENTENCE_TOKENS
+
+
 def _difference(totals: NDArray[np.float64]) -> float:
     """The first system's percentage less any second's, from their numerators and denominators."""
     percentages = 100 * totals[:, 0] / np.maximum(totals[:, 1], 1)
@@ -375,13 +387,15 @@ def _overlap(gold: Sentence, found: Sentence | None) -> list[tuple[int, int, int
     is_word = [False, *map(_is_word, gold.words)]
     # Gold without co-indexation of its own cannot judge the dictionary's.
     predicted = found if found is None or gold.meanings else found.derivation
-    labelled = [
-        {each[:4] for each in side if is_word[each.functor] and is_word[each.argument]}
-        for side in (dependencies(predicted) if predicted else [], dependencies(gold))
+    ours, theirs = (
+        {each[:4] for each in side if is_word[each[0]] and is_word[each[3]]}
+        for side in (filled_slots(predicted) if predicted else [], filled_slots(gold))
+    )
+    our_pairs, their_pairs = set(map(_WORDS, ours)), set(map(_WORDS, theirs))
+    return [
+        (len(ours & theirs), len(ours), len(theirs)),
+        (len(our_pairs & their_pairs), len(our_pairs), len(their_pairs)),
     ]
-    unlabelled = [{(each[0], each[3]) for each in side} for side in labelled]
-    sides: list[list[Any]] = [labelled, unlabelled]
-    return [(len(ours & theirs), len(ours), len(theirs)) for ours, theirs in sides]
 
 
 def _ud_matches(gold: Sentence, found: UDTree | None) -> tuple[int, int, int, int]:

@@ -1,7 +1,7 @@
 """Lining up gold and predicted sentences, so that like is compared with like."""
 
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -33,10 +33,10 @@ class Pairing(NamedTuple):
     notes: list[str]
 
 
-def best(sentences: Iterable[Annotated]) -> list[Sentence]:
+def best(sentences: Iterable[Annotated]) -> Iterator[Sentence]:
     """Of an n-best list, only the first."""
     refuse_text(sentences, "pass sentences, not a file name; read_sentences reads a file")
-    return [sentence for sentence in map(annotated_sentence, sentences) if sentence.rank == 1]
+    return (sentence for sentence in map(annotated_sentence, sentences) if sentence.rank == 1)
 
 
 def gold_for_ccg(gold: list[Sentence]) -> tuple[list[Sentence], list[str]]:

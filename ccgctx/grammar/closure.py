@@ -244,4 +244,7 @@ def _has_var(category: Category) -> bool:
 
 
 def _argument_count(category: Category) -> int:
-    return len(list(category.results())) - 1
+    count = 0
+    while isinstance(category, Functor):
+        category, count = category.result, count + 1
+    return count

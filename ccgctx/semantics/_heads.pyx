@@ -1,41 +1,52 @@
 # cython: boundscheck=True
 """Follows head words through a derivation to the slots that they fill. See `frames.py`."""
 
+cimport cython
+
 from ccgctx.semantics.frames import WORD, coordinator_frame, unary_frame, word_frame
 from ccgctx.semantics.polymorphism import is_polymorphic
 from ccgctx.semantics.steps import Operation, join_of
 
 cdef object COMPOSE = Operation.COMPOSE, COORDINATE = Operation.COORDINATE, MERGE = Operation.MERGE
-cdef Py_ssize_t OWN_WORD = WORD
+cdef Py_ssize_t OWN_WORD = WORD, NO_PORT = -1
 
 
+@cython.final
+@cython.no_gc
+cdef class _Port:
+    """One use of a `frames.Port`. Ports name each other by their places in the graph."""
+
+    cdef tuple sources
+    cdef bint is_gap
+    cdef Py_ssize_t place, frame_start
+    cdef Py_ssize_t word  # of its frame, counted from 1
+    cdef Py_ssize_t supplier  # that a receiving port was joined to
+    cdef Py_ssize_t seen_from  # the port from which the last search came here
+
+
+@cython.final
 cdef class _Graph:
-    """The ports of all the frames in one derivation, numbered in the order of their making.
+    """The ports of all the frames in one derivation, in the order of their making.
 
     A phrase is the list of its category's ports, in prefix order.
-
-    ports    each port's `frames.Port`
-    offsets  the number of the first port of its frame
-    words    the word of its frame, counted from 1
-    links    the supplying port that each receiving port was joined to, or `None`
     """
 
-    cdef list ports, offsets, words, links
+    cdef list ports
 
     def __init__(self):
-        self.ports, self.offsets, self.words, self.links = [], [], [], []
+        self.ports = []
 
-    cdef list add(self, frame, word):
+    cdef list add(self, frame, Py_ssize_t word):
         """The phrase of a new frame."""
-        cdef list phrase = []
-        offset = len(self.ports)
-        for port in frame[0]:
-            phrase.append(len(self.ports))
+        cdef Py_ssize_t start = len(self.ports)
+        cdef _Port port
+        for written in frame[0]:
+            port = _Port.__new__(_Port)
+            port.sources, port.is_gap = written[0], written[1]
+            port.place, port.frame_start, port.word = len(self.ports), start, word
+            port.supplier = port.seen_from = NO_PORT
             self.ports.append(port)
-            self.offsets.append(offset)
-            self.words.append(word)
-            self.links.append(None)
-        return phrase
+        return self.ports[start:]
 
     cdef list compose(
         self, list functor, list other, Py_ssize_t wanted, Py_ssize_t degree, bint modifies=False
@@ -45,12 +56,13 @@ cdef class _Graph:
         What composition builds is headed as its result is, unless it `modifies` that result.
         """
         cdef Py_ssize_t place, start = len(functor) - wanted
+        cdef _Port mine, theirs
         for place in range(wanted):
             mine, theirs = functor[start + place], other[degree + place]
-            if self.ports[mine][0] is None:
-                self.links[mine] = theirs
+            if mine.sources is None:
+                mine.supplier = theirs.place
             else:
-                self.links[theirs] = mine
+                theirs.supplier = mine.place
         if degree == 0:
             return functor[1:start]
         head = functor[0 if modifies else 1]
@@ -59,26 +71,26 @@ cdef class _Graph:
     cdef list apply(self, frame, list phrase):
         return self.compose(self.add(frame, 0), phrase, len(phrase), 0)
 
-    cdef dict heads(self, port):
+    cdef dict heads(self, _Port start):
         """Each word that reaches a receiving port, and whether it came through a gap."""
         cdef dict found = {}
-        cdef list pending = [(port, False)]
-        cdef set seen = set()
-        cdef Py_ssize_t source, offset
+        cdef list pending = [(start, False)]
+        cdef _Port port, supplier
+        cdef Py_ssize_t source
         while pending:
-            port, is_far = pending.pop()
-            supplier = self.links[port]
-            if supplier is None or supplier in seen:
+            port, is_far = <tuple>pending.pop()
+            if port.supplier == NO_PORT:
                 continue
-            seen.add(supplier)
-            supply = self.ports[supplier]
-            is_far = is_far or supply[1]
-            offset = self.offsets[supplier]
-            for source in supply[0]:
+            supplier = self.ports[port.supplier]
+            if supplier.seen_from == start.place:
+                continue
+            supplier.seen_from = start.place
+            is_far = is_far or supplier.is_gap
+            for source in supplier.sources:
                 if source == OWN_WORD:
-                    found.setdefault(self.words[supplier], is_far)
+                    found.setdefault(supplier.word, is_far)
                 else:
-                    pending.append((offset + source, is_far))
+                    pending.append((self.ports[supplier.frame_start + source], is_far))
         return found
 
 

@@ -31,6 +31,11 @@ _from_fields = partial(tuple.__new__, Dependency)  # twice as fast as calling th
 
 def dependencies(source: Annotated) -> list[Dependency]:
     """The dependencies of an analysis or a derivation, in order of functor, slot and argument."""
+    return list(map(_from_fields, filled_slots(source)))
+
+
+def filled_slots(source: Annotated) -> list[tuple[int, Category, int, int, bool]]:
+    """The same as plain tuples, which are quicker to make."""
     derivation, meanings = derivation_and_meanings(source)
     indices = [meaning.indices for meaning in meanings.words] if meanings else None
     filled = fill_slots(derivation, indices, True)
@@ -46,7 +51,7 @@ def dependencies(source: Annotated) -> list[Dependency]:
             )
             or ()
         ]
-    return list(map(_from_fields, filled))
+    return filled
 
 
 def derivation_and_meanings(source: Annotated) -> tuple[Derivation, Meanings | None]:
