@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from itertools import islice
 
@@ -145,8 +146,9 @@ class Decoder:
         taken = best.derivation.columns()
         derivations = (decode(tables, productions, words) for productions in search)
         found = list(islice((tree for tree in derivations if tree.columns() != taken), count))
-        repeated = batch.take(np.zeros(len(found), dtype=np.intp))
-        scores = self._scores(Trees.encode(tables, found), repeated)
+        if not found:
+            return []
+        scores = self._scores(replace(Trees.encode(tables, found), samples=len(found)), batch)
         ranked = sorted(zip(found, scores, strict=True), key=lambda scored: -scored[1])
         return [
             self._analysis(tree, best.sentence, score, rank=rank)

@@ -38,11 +38,12 @@ def columns(derivation):
     return words, supertags, heads
 
 
-def has_composition(derivation):
+def has_harmonic_composition(derivation):
     for node in nodes(derivation):
         children = node.children
         if len(children) == 2:
-            if explain(node.category, children[0].category, children[1].category)[0].degree:
+            rule = explain(node.category, children[0].category, children[1].category)[0]
+            if rule.degree and not rule.is_crossed:
                 return True
     return False
 

@@ -5,7 +5,7 @@
 
 from collections.abc import Sequence
 
-from ccgctx.grammar._derivation import has_composition
+from ccgctx.grammar._derivation import has_harmonic_composition
 from ccgctx.grammar.category import FORWARD, Category
 from ccgctx.grammar.combinators import Combinator, Rule
 from ccgctx.grammar.derivation import Derivation
@@ -17,7 +17,7 @@ def normal_form(tree: Derivation, tables: Tables) -> Derivation:
 
     It keeps to the rule instances in `tables`, and is `tree` itself if nothing had to change.
     """
-    if not has_composition(tree):
+    if not has_harmonic_composition(tree):
         return tree
 
     def rebuild(node: Derivation, children: Sequence[Derivation]) -> Derivation:

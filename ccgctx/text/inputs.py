@@ -51,7 +51,8 @@ def _check_shape(sentence: Sentence) -> None:
         if len(values) != len(sentence.words):
             reason = f"column '{name}' has {len(values)} values for {len(sentence.words)} words"
             raise InputError(reason, sentence.path, sentence.line)
-        if not {"\t", "\n", "\r"}.isdisjoint("".join(values)):
+        cells = "".join(values)
+        if "\t" in cells or "\n" in cells or "\r" in cells:
             reason = f"column '{name}' holds a tab or a line break"
             raise InputError(reason, sentence.path, sentence.line)
 
