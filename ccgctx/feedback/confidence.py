@@ -3,6 +3,7 @@
 Two chances are multiplied. The parser's own probability is too sure of itself, so it is rescaled
 on rows that it has not learned (Platt scaling). And it has no way to say that a request is about
 something else, so a bigram model of the training requests judges whether the wording is familiar.
+A wording that is familiar but for a key word, as "turn off the TV" among lights, is doubted too.
 """
 
 import math
@@ -23,6 +24,9 @@ from ccgctx.feedback.vocabulary import Reading
 _PRIOR = np.array([0.0, 0.6])
 _PRIOR_PRECISION = np.array([4.0, 25.0])
 _FAMILIAR_SHARE = 0.975
+# A key word of a name is in this share of its requests, and mostly in those.
+_KEY_SHARE = 0.95
+_FEWEST_KEYED = 8
 # Where all requests follow a few patterns, the limit is still this share of a word's entropy.
 _LEAST_LIMIT = 0.8
 
@@ -41,10 +45,14 @@ class Confidence:
     limit: float = 0.0
     """The surprise, in nats a word, at which a request is as likely to be foreign as not."""
     steepness: float = 3.0
+    key_words: dict[str, list[str]] = field(default_factory=dict)
+    """For a name, the starts of the words that its requests all but always have."""
+    without_key: float = 0.3
+    """What is left of the confidence if one of them is missing."""
 
     def __post_init__(self) -> None:
         counts = [n for following in self.bigrams.values() for n in following.values()]
-        numbers = [self.intercept, self.slope, self.limit, self.steepness]
+        numbers = [self.intercept, self.slope, self.limit, self.steepness, self.without_key]
         if not np.isfinite(numbers).all() or min(self.surest, self.smoothing, *counts) <= 0:
             raise ValueError("a number is out of range")
 
@@ -52,6 +60,9 @@ class Confidence:
         chance = _sigmoid(self.intercept + self.slope * self._odds(best))
         if not self.bigrams:
             return chance
+        keys = {key for name in best.form for key in self.key_words.get(name, ())}
+        if not all(any(word.casefold().startswith(key) for word in request) for key in keys):
+            chance *= self.without_key
         surprise = self._surprise(_wording(notation, request, best.form))
         return chance * _sigmoid(self.steepness * (self.limit - surprise))
 
@@ -83,7 +94,8 @@ class Confidence:
         usual = np.quantile([known._surprise(w, own=1) for w in wordings], _FAMILIAR_SHARE)
         shares = np.array([*known._counts.values()]) / known._total
         entropy = -shares @ np.log(shares)
-        return replace(known, limit=float(max(usual, _LEAST_LIMIT * entropy)))
+        limit = float(max(usual, _LEAST_LIMIT * entropy))
+        return replace(known, limit=limit, key_words=_key_words(notation, pairs))
 
     @cached_property
     def _counts(self) -> Counter[str]:
@@ -115,6 +127,19 @@ def _wording(notation: Notation, request: Form, form: Form) -> list[str]:
             name = token
     said = words[: len(Reading(request).utterance)]
     return [END, *(word for word, _ in groupby(filter(None, said))), END]
+
+
+def _key_words(notation: Notation, pairs: Pairs) -> dict[str, list[str]]:
+    starts = [{w[:4].casefold() for w in words if w.isalpha() and w not in f} for words, f in pairs]
+    anywhere = Counter(start for some in starts for start in some)
+    keys = {}
+    for name in sorted(filter(name_words, notation.symbols)):
+        own = [some for some, (_, form) in zip(starts, pairs, strict=True) if name in form]
+        counts = Counter(start for some in own for start in some)
+        least = max(_KEY_SHARE * len(own), _FEWEST_KEYED)
+        if found := [s for s, n in counts.items() if n >= max(least, 0.8 * anywhere[s])]:
+            keys[name] = sorted(found)
+    return keys
 
 
 def _sigmoid(odds: float) -> float:

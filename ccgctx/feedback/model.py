@@ -100,7 +100,8 @@ class Model:
                 chance = self.confidence.of(
                     parser.notation, parser.sources([row])[0].reading.request, found[0]
                 )
-                answers.append(Answer(render(found[0].form), chance, chance >= threshold))
+                text = render(parser.finished(row, found[0].form))
+                answers.append(Answer(text, chance, chance >= threshold))
             else:
                 answers.append(Answer("", 0.0, False))
         return answers
@@ -115,15 +116,14 @@ class Model:
         settings, verdicts = self.settings, Verdicts.of(verdicts)
         barred = [{tokenize(row.predicted), *verdicts.rejected(row)} for row in examples]
         parser = self.feedback_parser or self.task_parser
-        if not settings.revision_weight:
-            found = parser.search(examples, barred=barred)
-            return [render(offers[0].form) if offers else "" for offers in found]
-        found = parser.search(examples, settings.beam_width, barred=barred)
+        count = settings.beam_width if settings.revision_weight else 1
+        found = parser.search(examples, count, barred=barred)
         rows = [row for row, offers in zip(examples, found, strict=True) for _ in offers]
         scores = self.task_parser.score(rows, [offer.form for offers in found for offer in offers])
         weights = iter(settings.revision_weight * scores.clip(min=-settings.revision_floor))
         products = [{form: score + next(weights) for form, score in offers} for offers in found]
-        return [render(max(some, key=some.__getitem__, default=())) for some in products]
+        best = [max(some, key=some.__getitem__, default=()) for some in products]
+        return list(map(render, map(parser.finished, examples, best)))
 
     def save(self, path: StrPath) -> None:
         notation, encoder = self.task_parser.notation, self.task_parser.encoder
@@ -184,13 +184,8 @@ def _restore(
         raise ValueError("a size that no array bounds is out of range")
     stored, shown = header["parsers"][number], header["notation"]
     vocabulary = Vocabulary(stored["words"], stored["symbols"])
-    notation = Notation(
-        frozenset(shown["symbols"]),
-        shown["parent_inside"],
-        frozenset(map(tuple, shown["facts"])),
-        shown["plain_ends"],
-        frozenset(shown["plain_starts"]),
-    )
+    sets = {name: frozenset(shown[name]) for name in ("symbols", "plain_starts")}
+    notation = Notation(**shown | sets | {"facts": frozenset(map(tuple, shown["facts"]))})
     reads_feedback = number == 1 and header["system"] == "full"
     # Sizes are checked against the arrays before any memory is spent on them.
     with torch.device("meta"):

@@ -5,6 +5,7 @@ request. A symbol with letters is a *name*. Each bracket has a *parent*: the nam
 as in `( Play ... )`, or else the last name before it, as in `Play ( ... )` and `"slots": {...}`.
 """
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -22,6 +23,7 @@ _AFTER_A_KEY = {*BRACKETS, "=", ":"}
 # With more forms than this that are unlike every other, the next form will often be too.
 _MOST_NOVEL = 0.2
 _UNUSUAL = 0.1
+_QUOTATION_MARK = re.compile(r"""(?<!\w)["'`]|["'`](?!\w)""")
 _STOPS = {".", "?", "!"}
 
 Pairs = Sequence[tuple[Form, Form]]
@@ -58,6 +60,10 @@ class Notation:
     """Whether the requests go without final punctuation."""
     plain_starts: frozenset[str] = frozenset()
     """If they go without a capital, the words that they start with, other than values."""
+    plain_quotes: bool = False
+    """Whether the forms have strings, and the requests no quotation marks."""
+    escapes: bool = True
+    """Whether a backslash escapes in strings. If not, it stands as it is, and a quote doubles."""
 
     @classmethod
     def of(cls, pairs: Pairs) -> "Notation":
@@ -80,15 +86,22 @@ class Notation:
         stops = [words[-1] in form for words, form in said if words[-1] in _STOPS]
         starts = [words[0] for words, form in said if words[0] not in form]
         has_capitals = sum(not word.islower() for word in starts) > _UNUSUAL * len(pairs)
+        doubles = any(a == b and f"…{a}" in form for _, form in pairs for a, b in pairwise(form))
+        keeps_backslashes = any(0 < _backslashes(a) == _backslashes(b) for a, b in pairs)
         return replace(
             self,
+            plain_quotes=not QUOTE_MARKS.isdisjoint(self.symbols)
+            and all(QUOTE_MARKS.isdisjoint(words) for words, _ in pairs),
+            escapes=not (doubles or keeps_backslashes),
             plain_ends=not any(stops) and len(stops) <= _UNUSUAL * len(pairs),
             plain_starts=frozenset(() if has_capitals else filter(str.islower, starts)),
         )
 
     def restyled(self, example: Example) -> Example:
-        """Without the capital and stop that a speech recogniser adds, if training had none."""
+        """Without a first capital, a final stop and quotation marks, if training had none."""
         text = example.utterance.strip()
+        if self.plain_quotes:
+            text = _QUOTATION_MARK.sub("", text).strip() or text
         if self.plain_ends:
             text = text.rstrip(".?! ") or text
         if (first := text.split()[0].rstrip(",")).lower() in self.plain_starts:
@@ -185,7 +198,7 @@ class Notation:
         # A word of a value may be spelled like a symbol, as "room" is in "living room".
         may_be_value = token in copyable and token not in _DELIMITERS
         is_mark = self.kind(token) not in (NAME, VALUE, place.quote)
-        if place.quote and (token == place.quote[-1] or (is_mark and token not in copyable)):
+        if place.quote and is_mark and token not in copyable and token.strip(place.quote + " \\"):
             return None
         for kind in (self.kind(token), VALUE)[: 1 + may_be_value]:
             after, facts = self._step(place, token, kind)
@@ -213,7 +226,18 @@ def _symbols(pairs: Pairs, parent_inside: bool) -> frozenset[str]:
             is_copied = left[token] > 0 and (in_a_run or bool(name_words(token) and not is_key))
             left[token] -= is_copied
             lead[token] += -1 if is_copied else 1
-    return frozenset(token for token, votes in lead.items() if votes > 0)
+    symbols = frozenset(token for token, votes in lead.items() if votes > 0)
+    return symbols | _topics([form for _, form in pairs], symbols)
+
+
+def _topics(forms: list[Form], symbols: frozenset[str]) -> set[str]:
+    """Where forms first differ, `"intent": "play"` is a name if `"intent": "set_timer"` is."""
+    for at, column in enumerate(map(set, zip(*forms, strict=False))):
+        if len(column) > 1:
+            keys = [*filter(name_words, forms[0][:at])]
+            is_closed = len(keys) == 1 and 2 * len(column) <= len(forms)
+            return column if is_closed and any(map(name_words, column & symbols)) else set()
+    return set()
 
 
 def _run(words: Form, at: int, form: Form, step: int) -> int:
@@ -224,6 +248,10 @@ def _run(words: Form, at: int, form: Form, step: int) -> int:
             break
         length += 1
     return length
+
+
+def _backslashes(tokens: Form) -> int:
+    return "".join(tokens).count("\\")
 
 
 def _mostly(items: Iterable[object]) -> bool:

@@ -16,7 +16,9 @@ from ccgctx.feedback.networks.links import LinkedNetwork
 from ccgctx.feedback.networks.paper import IMPOSSIBLE, Memory, Network, State
 from ccgctx.feedback.notation import NOT_COPIED, Notation, Place
 from ccgctx.feedback.settings import Settings
-from ccgctx.feedback.tokens import END, KINDS, Form, Stack, allowed_kinds, push
+from ccgctx.feedback.slots import differ_in_order_only
+from ccgctx.feedback.strings import restore_strings
+from ccgctx.feedback.tokens import END, KINDS, QUOTE_MARKS, Form, Stack, allowed_kinds, push
 from ccgctx.feedback.vocabulary import (
     OUTPUT,
     UNKNOWN,
@@ -30,8 +32,8 @@ from ccgctx.feedback.word_vectors import RequestVectors, Vectors
 
 # These bound memory, however many examples a caller passes.
 _SCORED_AT_ONCE = 96
-_PREFIXES_AT_ONCE = 2_048
-_NUMBERS_AT_ONCE = 1 << 26
+_PREFIXES_AT_ONCE = 8_192
+_NUMBERS_AT_ONCE = 1 << 27
 _CACHED_SOURCES = 20_000
 
 
@@ -173,9 +175,24 @@ class NeuralParser:
     def is_well_formed(self, example: Example, form: Form) -> bool:
         return self.notation.admits(form, self.sources([example])[0].said)
 
+    def finished(self, example: Example, form: Form) -> Form:
+        """The form that a user is shown, whose strings have their spacing and escapes."""
+        if QUOTE_MARKS.isdisjoint(self.notation.symbols.intersection(form)):
+            return form
+        said = [example.feedback] * self.reads_feedback + [example.utterance]
+        said += [mention.text for mention in example.mentions]
+        return restore_strings(form, said, escapes=self.notation.escapes)
+
+    def is_among(self, example: Example, form: Form, others: Collection[Form]) -> bool:
+        """Whether a user would take the form for one of the others."""
+        if not others:
+            return False
+        words, shown = self.sources([example])[0].reading.request, self.finished(example, form)
+        return any(differ_in_order_only(self.notation, words, shown, other) for other in others)
+
     def _frontiers(self, examples: Sequence[Example], width: int) -> Iterator["_Frontier"]:
         """Batches of examples, which are smaller where requests are long or symbols many."""
-        prefixes = max(width, 8)
+        prefixes = max(width, 32)
         most = max(_PREFIXES_AT_ONCE // prefixes, 1)
         for start in range(0, len(examples), most):
             some = examples[start : start + most]
@@ -233,7 +250,7 @@ class _Frontier:
 
     @torch.inference_mode()
     def __init__(self, parser: NeuralParser, examples: Sequence[Example]) -> None:
-        self.parser = parser
+        self.parser, self.examples = parser, examples
         self.sources = parser.sources(examples)
         self.memories, self.state = parser.network.encode(*parser.inputs(self.sources))
         self.finished: list[list[Scored]] = [[] for _ in examples]
@@ -310,7 +327,8 @@ class _Frontier:
                     token = self._token(source, output)
                     if place := notation.advance(places[parent], token, source.said):
                         room[row] -= 1
-                        if token != END or self.prefixes[parent][0] not in barred[row]:
+                        example, form = self.examples[row], self.prefixes[parent][0]
+                        if token != END or not self.parser.is_among(example, form, barred[row]):
                             kept.append(i)
                             reached += [place] * (token != END)
             going_on = self.advance(parents[kept], outputs[kept], np.ones(len(kept), np.intp))

@@ -12,7 +12,7 @@ from ccgctx.feedback.inference import Scored, infer_parses
 from ccgctx.feedback.learner import Learner, Pair, split
 from ccgctx.feedback.notation import Pairs
 from ccgctx.feedback.parser import NeuralParser
-from ccgctx.feedback.tokens import is_balanced, tokenize
+from ccgctx.feedback.tokens import Form, is_balanced, tokenize
 from ccgctx.feedback.vocabulary import Reading
 
 _FEWEST_BATCHES = 8
@@ -108,6 +108,11 @@ def _label(
 ) -> list[Scored | None]:
     if len(parsers) == 1:
         return [found[0] for found in parsers[0].search(rows)]
+
+    def admits(row: Example, form: Form) -> bool:
+        rejected = [tokenize(row.predicted)]
+        return parsers[0].is_well_formed(row, form) and not parsers[0].is_among(row, form, rejected)
+
     inferred = iter(
         infer_parses(
             parsers[0],
@@ -116,7 +121,7 @@ def _label(
             rng,
             proposals=proposals,
             task_weight=parsers[0].settings.task_weight,
-            admits=parsers[0].is_well_formed,
+            admits=admits,
         ).best
     )
     labels = [

@@ -28,7 +28,7 @@ _PIECE = rf"(?<=\w)['’]s\b|{_IRI}|{_WORD}|{_OPERATOR}|\S"
 _STRING = r"""(?<!\w)(?P<quote>["'`])(?P<body>(?:\\.|(?P=quote){2}|(?!(?P=quote)).)*+)(?P=quote)"""
 _OUTSIDE = re.compile(rf"{_STRING}|{_PIECE}", re.DOTALL)
 # In a string all spacing is kept; only a single space between two words goes without saying.
-_INSIDE = re.compile(rf"{_PIECE}|(?!(?<=\w) \w)\s+")
+STRING_PIECE = re.compile(rf"{_PIECE}|(?!(?<=\w) \w)\s+")
 _JOINS_LEFT = {".", ";", "?", "'s", "’s", "'", "’", '"', "`"}
 _WORD_CHARACTER = re.compile(r"\w")
 
@@ -39,7 +39,7 @@ def tokenize(text: str) -> Form:
     tokens: list[str] = []
     for match in _OUTSIDE.finditer(text):
         if quote := match["quote"]:
-            tokens += [f"{quote}…", *_INSIDE.findall(match["body"]), f"…{quote}"]
+            tokens += [f"{quote}…", *STRING_PIECE.findall(match["body"]), f"…{quote}"]
         else:
             tokens.append(match[0])
     return tuple(tokens)

@@ -9,7 +9,7 @@ import pytest
 from ccgctx.feedback import Example, render, tokenize
 from ccgctx.feedback.notation import Notation
 from ccgctx.feedback.synthesis.rows import Synthesis
-from ccgctx.feedback.synthesis.slots import Inventory, Slot
+from ccgctx.feedback.slots import Inventory, Slot
 from ccgctx.feedback.tokens import is_balanced
 from ccgctx.feedback.vocabulary import Reading
 

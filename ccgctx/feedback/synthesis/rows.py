@@ -10,7 +10,7 @@ from itertools import pairwise, takewhile
 import numpy as np
 
 from ccgctx.feedback.notation import NOT_COPIED, Notation
-from ccgctx.feedback.synthesis.slots import Inventory, Item, Slot, Token
+from ccgctx.feedback.slots import Inventory, Item, Slot, Token
 from ccgctx.feedback.synthesis.wordings import Cues, Speaker
 from ccgctx.feedback.tokens import Form, is_balanced, name_words
 from ccgctx.feedback.vocabulary import Reading, is_marker
@@ -25,8 +25,6 @@ _MISTAKE_KINDS = {
     "merge": 6,
     "drop": 4,
     "add": 2,
-    "new value": 2,
-    "new slot": 0.5,
     "symbol": 0.8,
 }
 # A parser that only ever corrects towards the gold form learns the requests, not the corrections.
@@ -37,11 +35,15 @@ _UNSAID = 0.06
 _SWAPPED_VALUE = 0.5
 _FOREIGN = 0.2
 _TRIES = 5
-_CHANGES_MIND = 0.15
-_ECHO = 0.4
+# In a chat, users often change their minds. A row's real feedback shows whether these ones do.
+_CHANGES_MIND, _CHANGES_MIND_UNSEEN = 0.3, 0.1
+_ADDS_A_SLOT = 0.35
+_ECHO = 0.6
 
 Change = tuple[list[Item], list[Item]]
 """What the wrong parse has at some place, and what the user meant there."""
+Simulation = tuple[Reading, list[Change], list[list[str]]]
+"""A request, its parse from start to end, and the clauses of the correction."""
 
 
 class Synthesis:
@@ -66,37 +68,78 @@ class Synthesis:
     def corrected(self, number: int) -> tuple[Reading, Form]:
         """A wrong parse of the request with a correction, and the form that the user meant."""
         for _ in range(_TRIES):
-            reading, meant = self._simulate(number)
-            if meant and meant != reading.predicted:
-                return reading, meant
+            rate = _CHANGES_MIND_UNSEEN if self.readings[number].feedback else _CHANGES_MIND
+            simulate = self._change_mind if self.random.random() < rate else self._mend
+            reading, changes, clauses = simulate(*self._swap_values(number))
+            shown, meant = (
+                self.inventory.write([item for change in changes for item in change[side]])
+                for side in (0, 1)
+            )
+            if meant and meant != shown:
+                said = self.speaker.sentence(clauses)
+                return reading._replace(feedback=said, predicted=shown, confirmed=False), meant
         # Some forms leave no room for a mistake.
         meant = self.inventory.write(self.inventory.items[number])
         return self.readings[number]._replace(feedback=(), predicted=(), confirmed=False), meant
 
-    def _simulate(self, number: int) -> tuple[Reading, Form]:
-        reading, items = self._swap_values(number)
+    def _mend(self, reading: Reading, items: list[Item]) -> Simulation:
+        """The parser has made mistakes, and the user points them out."""
         changes: list[Change] = [([item], [item]) for item in items]
         [count] = self.random.choices(range(1, 1 + len(_MISTAKES)), _MISTAKES)
         clauses: list[list[str]] = []
         kinds = self.random.choices([*_MISTAKE_KINDS], [*_MISTAKE_KINDS.values()], k=4 * count)
-        # In a chat, users often change their minds. Real feedback would show if these ones do.
-        changes_mind = not reading.feedback and self.random.random() < _CHANGES_MIND
-        if changes_mind:
-            kinds = self.random.choices(["new value", "new slot"], (1, 1), k=4 * count)
         # If nothing has gone wrong by the end, a symbol does: some forms have no slots.
         for turn, kind in enumerate([*kinds, "symbol"]):
             wanted = count if turn < len(kinds) else 1
             if len(clauses) < wanted and (change := self._spoil(kind, changes, reading.request)):
-                if changes_mind and kind != "symbol" and self.random.random() < _ECHO:
-                    clauses.append(self._echo(*change))
-                else:
-                    clauses += self._correct(change, may_turn=not kind.startswith("new"))
-        feedback = self.speaker.sentence(clauses)
-        shown, meant = (
-            self.inventory.write([item for change in changes for item in change[side]])
-            for side in (0, 1)
-        )
-        return reading._replace(feedback=feedback, predicted=shown, confirmed=False), meant
+                clauses += self._correct(change)
+        return reading, changes, clauses
+
+    def _change_mind(self, reading: Reading, items: list[Item]) -> Simulation:
+        """The parse is right, but the user now wants other values, or slots that went unsaid."""
+        changes: list[Change] = [([item], [item]) for item in items]
+        slots = [(place, item) for place, item in enumerate(items) if isinstance(item, Slot)]
+        chosen = self.random.sample(slots, min(self.random.choice((1, 1, 2, 2, 3)), len(slots)))
+        chosen.sort(key=lambda pair: -pair[1].start)
+        request, echoes, clauses, values = reading, self.random.random() < _ECHO, [], {}
+        for place, slot in chosen:
+            number, like = self.random.choice(self.inventory.by_name[slot.name])
+            new = slot._replace(value=self.speaker.value_like(like), start=NOT_COPIED)
+            old: Slot | None = slot
+            may_add = slot.span and len(slots) > 1 and request is reading
+            if may_add and self.random.random() < _ADDS_A_SLOT:
+                unsaid = self._with_context(reading, items, slot.span)
+                request, old = request.spliced(unsaid, request, range(0)), None
+            elif new.value == slot.value:
+                continue
+            changes[place] = [old] if old else [], [new]
+            values[slot.span] = new.value
+            if echoes and like.span:
+                context = self.readings[number], self.inventory.items[number]
+                said = (self._echo(*context, {like.span: some.value}) for some in (new, slot))
+                clauses.append(self.speaker.echo(next(said), next(said) if old else ()))
+            else:
+                clauses.append(self.speaker.clause(old, new, may_be_vague=False))
+        if echoes and values and all(values) and self.random.random() < 0.5:
+            clauses = [self.speaker.echo(self._echo(reading, items, values), ())]
+        return request, changes, clauses
+
+    def _echo(self, reading: Reading, items: list[Item], values: dict[range, Form]) -> Form:
+        """A stretch of a request, as "Bach in the office", with these values in their places."""
+        spans = sorted(values, key=lambda span: -span.start)
+        stretch = self._with_context(reading, items, range(spans[-1].start, spans[0].stop))
+        words = list(reading.request[: stretch.stop])
+        for span in spans:
+            words[span.start : span.stop] = values[span]
+        return tuple(word for word in words[stretch.start :] if not is_marker(word))
+
+    def _with_context(self, reading: Reading, items: list[Item], span: range) -> range:
+        """The span with a few words of the utterance on either side, if no value has them."""
+        taken = {at for item in items if isinstance(item, Slot) for at in item.span}
+        free = {at for at, word in enumerate(reading.utterance) if _may_fill(word)} - taken
+        before = range(span.start - 1, span.start - 1 - self.random.choice((0, 1, 1, 2, 2, 3)), -1)
+        start = min(takewhile(free.__contains__, before), default=span.start)
+        return range(start, span.stop + (span.stop in free and self.random.random() < 0.3))
 
     def _swap_values(self, number: int) -> tuple[Reading, list[Item]]:
         reading, items = self.readings[number], list(self.inventory.items[number])
@@ -142,11 +185,6 @@ class Synthesis:
         def over(slot: Slot, start: int, stop: int) -> Slot:
             return slot._replace(value=words[start:stop], start=start)
 
-        def insert(change: Change, start: int) -> Change:
-            before = [i for i, s in slots.items() if s.parent == slot.parent and s.start < start]
-            changes.insert(max(before) + 1 if before else place, change)
-            return change
-
         match kind:
             case "rename" if other.name != slot.name:
                 shown[:] = [renamed]
@@ -176,16 +214,9 @@ class Synthesis:
             case "add" if free:
                 start = self.random.choice(sorted(free))
                 stop = start + 1 + (start + 1 in free and self.random.random() < 0.3)
-                return insert(([over(other, start, stop)], []), start)
-            case "new value":
-                _, new_slot = self.random.choice(self.inventory.by_name[slot.name])
-                if (value := self._new_value(new_slot, words)) in (None, slot.value):
-                    return None
-                meant[:] = [slot._replace(value=value or (), start=NOT_COPIED)]
-            case "new slot" if other in siblings and all(other.name != s.name for s in used):
-                if value := self._new_value(other, words):
-                    return insert(([], [other._replace(value=value, start=NOT_COPIED)]), len(words))
-                return None
+                before = [i for i, s in slots.items() if s.parent == slot.parent and s.start < start]
+                shown, meant = [over(other, start, stop)], []
+                changes.insert(max(before) + 1 if before else place, (shown, meant))
             case _:
                 return None
         return shown, meant
@@ -210,30 +241,15 @@ class Synthesis:
                 changes[i][0][:] = [slot._replace(name=self.random.choice(children).name)]
         return changes[place]
 
-    def _new_value(self, like: Slot, words: Form) -> Form | None:
-        """A value that the request lacks. Half of those that are words, nobody has seen."""
-        if like.span and self.random.random() < 0.5:
-            length = self.random.choice((1, 1, 2, 2, 3))
-            return tuple(map(self.speaker.strange, self.random.choices(like.value, k=length)))
-        return like.value if {*like.value}.isdisjoint(words) else None
-
-    def _echo(self, shown: list[Item], meant: list[Item]) -> list[str]:
-        """A new value after words that requests put before one, as "in the kitchen"."""
-        [new] = (item for item in meant if isinstance(item, Slot))
-        number, like = self.random.choice(self.inventory.by_name[new.name])
-        before = self.readings[number].request[: max(like.start, 0)]
-        lead = [*takewhile(str.islower, reversed(before))][: self.random.choice((0, 1, 2, 2))][::-1]
-        return self.speaker.echo(lead, shown[0] if shown else None, new)
-
-    def _correct(self, change: Change, *, may_turn: bool) -> list[list[str]]:
+    def _correct(self, change: Change) -> list[list[str]]:
         """The clauses that mend one mistake. The change may be turned round, or left standing."""
         shown, meant = change
         chance = self.random.random()
-        if may_turn and chance < _LEFT_STANDING:
+        if chance < _LEFT_STANDING:
             meant[:] = shown
             return []
-        is_true = may_turn and chance > _LEFT_STANDING + _TOWARDS_A_MISTAKE
-        if may_turn and not is_true:
+        is_true = chance > _LEFT_STANDING + _TOWARDS_A_MISTAKE
+        if not is_true:
             shown[:], meant[:] = meant[:], shown[:]
         # Whoever names the right slot has seldom a need to name its parent as well.
         if is_true and self.random.random() < _UNSAID * (1 + 5 * (Token in map(type, shown))):

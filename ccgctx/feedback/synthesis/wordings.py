@@ -6,21 +6,26 @@ work something out from the request.
 """
 
 import random
+import re
 from collections.abc import Mapping, Sequence
 from functools import cache
+from itertools import islice
+from string import ascii_lowercase
 
-from ccgctx.feedback.synthesis.slots import Item, Slot
+from ccgctx.feedback.slots import Item, Slot
 from ccgctx.feedback.tokens import Form, name_words
 from ccgctx.feedback.vocabulary import Reading
 
 # How often a clause is vague, a name is cut to one word, and a wording's word is tampered with.
 _VAGUE = 0.22
 _SHORT_NAME = 0.3
-_STRANGE_WORD = 0.15
+_STRANGE_WORD = (0.05, 0.1, 0.15, 0.5)
 _BY_CUE = 0.7
+_QUOTED = 0.04
 Cues = Mapping[str, Mapping[str, float]]
 """For each name, the words of requests that go with it, and how closely."""
 
+_MEANT = "I_mean|I_meant|I_want|I_said|make_it|make_that|it_is|it_should_be|it_was|use|try"
 _BOTH = (
     "the N is V",
     "V is the N",
@@ -75,10 +80,12 @@ WORDINGS = {
         "replace|swap|switch|correct|turn v with|for|to|by|into V",
         "v should_be|must_be|has_to_be|is_really|should_read V",
         "rather_than|in_place_of v ,| put|take|try|I_want V",
-        "I_mean|I_meant|I_want|make_it|make_that|it_is|it_should_be|it_was|use|try| V",
+        f"{_MEANT}| V",
         "the whole|full|right|correct N is V",
     ),
     "both": (*_BOTH, *_BOTH, *_NOT_NAME),
+    "echo": (*["V"] * 6, *[f"{_MEANT} V"] * 5),
+    "echo and denial": ("V ,| not|rather_than|instead_of v", "not v ,|but|- V"),
     "missing": (
         *_BOTH,
         "you_forgot|you_dropped|you_skipped|you_lost|you_left_out|don't_forget the| N ,| V",
@@ -115,8 +122,8 @@ VAGUE = {
     "extra": (),
 }
 OPENINGS = "|||||no_,|no|No_.|nope_,|wrong_,|not_quite_,|close_,_but|sorry_,|oops_,|hmm_,|actually"
-JOINTS = "and|and|,|,|,_and|.|.|;|._Also|,_also|and_also|,_but|plus|,_then|-|._And"
-ENDINGS = "||||.|.|!|please|,_thanks|instead"
+JOINTS = "and|and|,|,|,_and|.|.|;|._Also|,_also|and_also|,_but|plus|,_then|-|._And|?|!"
+ENDINGS = "|||||.|.|!|?|please|,_thanks|instead|,_ok_?"
 REJECTIONS = "|||no|wrong|that_'s_not_it|try_again|not_that|that_is_wrong|not_what_I_said"
 NEGATIONS = {"not", "no", "never", "instead", "rather"}
 
@@ -138,9 +145,29 @@ class Speaker:
             words += (self._say(JOINTS) if place else []) + clause
         return (*words, *(self._say(ENDINGS) if clauses else ()))
 
-    def strange(self, like: str) -> str:
-        letters = "".join(self.random.choices("abcdefghijklmnopqrstuvwxyz", k=6))
+    def value_like(self, slot: Slot) -> Form:
+        """The slot's value or, half the time if it is copied, one that nobody has seen."""
+        if not slot.span or self.random.random() < 0.5:
+            return slot.value
+        if not any(word[0].isalpha() for word in slot.value):
+            return tuple(map(self._strange, slot.value))
+        length = max(len(slot.value) + self.random.choice((-1, 0, 0, 0, 0, 1, 1, 2, 4)), 1)
+        first, *others = map(self._strange, [slot.value[0], *self.random.choices(slot.value, k=9)])
+        # A phrase has everyday words too, even those that elsewhere join two corrections.
+        everyday = 0.5 * (length > 2)
+        rest = (self._everyday() if self.random.random() < everyday else word for word in others)
+        return (first, *islice(rest, length - 1))
+
+    def _strange(self, like: str) -> str:
+        """A word of the same shape."""
+        if not like.isalpha():
+            return re.sub(r"\d", lambda _: str(self.random.randrange(10)), like)
+        letters = "".join(self.random.choices(ascii_lowercase, k=6))
         return letters.title() if like[0].isupper() else letters
+
+    def _everyday(self) -> str:
+        said = self.random.choice(self.random.choice(self.readings).utterance)
+        return said if said.islower() else self._strange("a")
 
     def clause(self, old: Item | None, new: Item | None, *, may_be_vague: bool) -> list[str]:
         if isinstance(old, Slot) and isinstance(new, Slot):
@@ -152,17 +179,18 @@ class Speaker:
         for (name, value), item, other in (("NV", new, old), ("nv", old, new)):
             fields[name] = self._name(item[0], other[0] if other else "") if item else ()
             fields[value] = self._value(item) if isinstance(item, Slot) else ()
-        clause: list[str] = []
-        for word in self._say(self.random.choice(vague or WORDINGS[kind])):
-            clause += fields[word] if word in fields else self._vary(word)
-        return clause
+        return self._fill(vague or WORDINGS[kind], fields)
 
-    def echo(self, lead: list[str], old: Item | None, new: Slot) -> list[str]:
-        said = [*lead, *self._value(new)]
-        if not isinstance(old, Slot) or self.random.random() < 0.7:
-            return said
-        denied = ["not", *lead, *self._value(old)]
-        return self.random.choice([[*denied, ",", *said], [*said, ",", *denied]])
+    def echo(self, meant: Form, shown: Form) -> list[str]:
+        """A correction in the words of a request, which names no slot."""
+        denies = shown and self.random.random() < 0.2
+        return self._fill(WORDINGS["echo and denial" if denies else "echo"], {"V": meant, "v": shown})
+
+    def _fill(self, wordings: Sequence[str], fields: Mapping[str, Form]) -> list[str]:
+        words = self._say(self.random.choice(wordings))
+        rate = self.random.choice(_STRANGE_WORD)
+        parts = (fields[word] if word in fields else self._vary(word, rate) for word in words)
+        return [word for part in parts for word in part]
 
     def _name(self, name: str, rival: str) -> Form:
         """People say a name's words, often only one that tells it from its rival."""
@@ -176,14 +204,15 @@ class Speaker:
         is_name = not slot.span and slot.value[0] in self.symbols
         if is_name and (cues := self.cues.get(slot.value[0])) and self.random.random() < _BY_CUE:
             return (max(sorted(cues), key=cues.__getitem__),)
-        return self._name(slot.value[0], "") if is_name and len(slot.value) == 1 else slot.value
+        if is_name and len(slot.value) == 1:
+            return self._name(slot.value[0], "")
+        return ('"…', *slot.value, '…"') if self.random.random() < _QUOTED else slot.value
 
-    def _vary(self, word: str) -> list[str]:
+    def _vary(self, word: str, rate: float) -> list[str]:
         """Real users have other words, so a wording's own are lost, replaced and added to."""
-        if self.random.random() >= _STRANGE_WORD or word in NEGATIONS or "n't" in word:
+        if self.random.random() >= rate or word in NEGATIONS or "n't" in word:
             return [word]
-        said = self.random.choice(self.random.choice(self.readings).utterance)
-        other = said if said.islower() and self.random.random() < 0.4 else self.strange("a")
+        other = self._everyday() if self.random.random() < 0.4 else self._strange("a")
         return self.random.choice([[], [other], [other], [other, word], [word, other]])
 
     def _say(self, wording: str) -> list[str]:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from ccgctx.feedback.notation import NAME, NOT_COPIED, VALUE, Notation
@@ -84,6 +84,22 @@ class Inventory:
         return tuple(form)
 
 
+def differ_in_order_only(notation: Notation, words: Form, one: Form, other: Form) -> bool:
+    """Whether two forms are equal once neighbouring slots of different names are sorted."""
+    if not notation.facts or sorted(one) != sorted(other):
+        return one == other
+
+    def in_order(items: list[Item]) -> list[Form]:
+        runs = (
+            sorted(run, key=lambda slot: slot[0]) if kind is Slot else run
+            for kind, run in groupby(items, type)
+        )
+        return [item.form for run in runs for item in run]
+
+    first, second = map(in_order, Inventory(notation, [(words, one), (words, other)]).items)
+    return first == second
+
+
 def _gaps(items: list[Item]) -> list[tuple[int, int, Form]]:
     """What stands between neighbouring slots of one bracket: its start, end and tokens."""
     places = [i for i, item in enumerate(items) if isinstance(item, Slot)]
@@ -105,7 +121,9 @@ def _divide(notation: Notation, words: Form, form: Form) -> list[Item]:
             continue
         (_, before, _), (_, parent, _) = facts[at]
         spare = next((n for n, item in enumerate(reversed(items)) if _is_taken(item)), len(items))
-        if bounds := _bounds(notation, form, kinds, at, min(spare, _MARKS)):
+        parent = parent.rpartition(" ")[2]  # the topic, if there is one
+        bounds = _bounds(notation, form, kinds, at, min(spare, _MARKS))
+        if bounds and places[bounds[1]].topic == places[at].topic:
             first, start, stop, last = bounds
             marks = form[first:at], form[at + 1 : start], form[stop:last]
             is_run = sources[start:stop] == [*range(sources[start], sources[start] + stop - start)]
