@@ -10,7 +10,6 @@ confidence of `full`. All feedback is simulated.
 import argparse
 import json
 import time
-from dataclasses import replace
 
 import numpy as np
 
@@ -82,10 +81,10 @@ def cold_start(split, seed, settings):
         if not row.confirmed and not exact_matches([row], [row.predicted])[0]
     ]
     plain = [feedback.Example(row.utterance, row.mentions, row.parse) for row in examples]
-    start = Start(tuple(plain), settings, seed)
-    task_parser, scores = start.task_parser(), {}
+    [seeded] = train_system(split, "seed-only", [0], settings, seed)
+    task_parser, scores = seeded.model.task_parser, {}
     for name, rows in (("with_feedback", examples), ("without", plain)):
-        second = replace(start, examples=tuple(rows)).second_parser(task_parser, True)
+        second = Start(tuple(rows), settings, seed).second_parser(task_parser, True)
         model = feedback.Model("full", task_parser, second)
         scores[name] = 100 * np.mean(exact_matches(wrong, model.revise(wrong)))
     return scores

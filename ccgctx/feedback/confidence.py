@@ -16,7 +16,7 @@ from itertools import groupby, pairwise
 import numpy as np
 
 from ccgctx.feedback.inference import Scored
-from ccgctx.feedback.notation import NAME, NOT_COPIED, Notation, Pairs
+from ccgctx.feedback.notation import Notation, Pairs
 from ccgctx.feedback.tokens import END, Form, name_words
 from ccgctx.feedback.vocabulary import Reading
 
@@ -119,12 +119,9 @@ class Confidence:
 
 def _wording(notation: Notation, request: Form, form: Form) -> list[str]:
     """The utterance without its punctuation, and with a name in place of each value."""
-    words, name = [word.casefold() if name_words(word) else "" for word in request], ""
-    for token, source in zip(form, notation.align(request, form), strict=True):
-        if source != NOT_COPIED:
-            words[source] = f"<{name}>"
-        elif notation.kind(token) == NAME:
-            name = token
+    words = [word.casefold() if name_words(word) else "" for word in request]
+    for at, name in notation.names_over(form, notation.align(request, form)).items():
+        words[at] = f"<{name}>"
     said = words[: len(Reading(request).utterance)]
     return [END, *(word for word, _ in groupby(filter(None, said))), END]
 

@@ -51,14 +51,13 @@ class Learner:
             fused=True,
         )
 
-    def learn(self, pairs: Sequence[Pair], batch_size: int, rate: float, noise: float) -> None:
-        """`noise` is added to each target's probability, so that the least likely teach nothing."""
+    def learn(self, pairs: Sequence[Pair], batch_size: int, rate: float) -> None:
         self.optimizer.param_groups[0]["lr"] = rate
         # Rows of like length waste less on padding.
         rows = sorted(self._rows(pairs), key=lambda row: sum(map(len, (row[1], *row[0].tokens))))
         batches = split(rows, batch_size)
         for number in self.rng.permutation(len(batches)):
-            self._step(batches[number], noise)
+            self._step(batches[number])
 
     def _rows(self, pairs: Sequence[Pair]) -> list[tuple[Source, Form]]:
         parser = self.student
@@ -82,16 +81,16 @@ class Learner:
                 rows[i] = parser.numbering.source(source.reading._replace(predicted=())), form
         return rows
 
-    def _step(self, batch: Sequence[tuple[Source, Form]], noise: float) -> None:
+    def _step(self, batch: Sequence[tuple[Source, Form]]) -> None:
         self.optimizer.zero_grad()
-        (self._loss(batch, noise) / len(batch)).backward()  # type: ignore[no-untyped-call]
-        torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip_norm)
+        (self._loss(batch) / len(batch)).backward()  # type: ignore[no-untyped-call]
+        torch.nn.utils.clip_grad_norm_(self.weights, self.settings.clip_norm, foreach=True)
         self.optimizer.step()
         with torch.no_grad():
             for average, weight in zip(self.averages, self.weights, strict=True):
                 average.lerp_(weight, 1 / self.averaged_steps)
 
-    def _loss(self, batch: Sequence[tuple[Source, Form]], noise: float) -> Tensor:
+    def _loss(self, batch: Sequence[tuple[Source, Form]]) -> Tensor:
         """The summed negative log likelihood of the tokens that can be written.
 
         Two more terms teach the alignment of form and request, which the likelihood alone takes
@@ -99,21 +98,17 @@ class Learner:
         """
         parser, settings = self.student, self.settings
         steps, attention, request = parser.force(*zip(*batch, strict=True))
-        floor = steps.new_tensor(noise).log()
-        loss = -steps.masked_fill(steps < IMPOSSIBLE / 2, 0).logaddexp(floor).sum()
+        loss = -steps.masked_fill(steps < IMPOSSIBLE / 2, 0).sum()
         if not (settings.look_ahead or settings.tagging):
             return loss
-        # Zero pads, so each target is stored as one more than it is.
         ahead, tags = (
-            parser.tensor(pad([np.array(row)[:, None] + 1 for row in rows]) - 1)
+            parser.tensor(pad(rows, NOT_COPIED))
             for rows in zip(*(self._alignment(*row) for row in batch), strict=True)
         )
-        looked = (attention.gather(2, ahead.clamp(min=0)) + noise + 1e-6).log() * (
-            ahead != NOT_COPIED
-        )
+        looked = (attention.gather(2, ahead.clamp(min=0)[..., None])[..., 0] + 1e-6).log()
+        looked = looked * (ahead != NOT_COPIED)
         logits = parser.network.tags(request).flatten(0, 1)
-        tagging = cross_entropy(logits, tags.flatten(), ignore_index=NOT_COPIED, reduction="none")
-        tagging = -(-tagging).logaddexp(floor).sum()
+        tagging = cross_entropy(logits, tags.flatten(), ignore_index=NOT_COPIED, reduction="sum")
         return loss - settings.look_ahead * looked.sum() + settings.tagging * tagging
 
     def _alignment(self, source: Source, form: Form) -> tuple[list[int], list[int]]:
@@ -125,12 +120,9 @@ class Learner:
         notation, symbols = self.student.notation, self.student.vocabulary.symbols
         words = source.reading.request
         copied, kinds = notation.align(words, form), list(map(notation.kind, form))
-        tags, name = [0] * len(words), NOT_COPIED
-        for token, kind, at in zip(form, kinds, copied, strict=True):
-            if at != NOT_COPIED:
-                tags[at] = name
-            elif kind == NAME:
-                name = symbols.get(token, NOT_COPIED)
+        tags = [0] * len(words)
+        for at, name in notation.names_over(form, copied).items():
+            tags[at] = symbols.get(name, NOT_COPIED)
         ahead = [len(source.reading.utterance)]
         for kind, at in zip(reversed(kinds), reversed(copied), strict=True):
             ahead.append(at if at != NOT_COPIED or kind == VALUE else ahead[-1])

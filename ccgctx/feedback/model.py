@@ -38,7 +38,6 @@ _FIXED_IN_FORMAT_1 = {
     "well_formed": False,
     "revision_weight": 0.0,
     "tagging": 0.0,
-    "label_noise": 0.0,
     "recombined": 0.0,
     "simulated_rows": 0,
     "calibration_share": 0.0,

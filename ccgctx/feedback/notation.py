@@ -145,6 +145,16 @@ class Notation:
             step += max(length, 1)
         return sources
 
+    def names_over(self, form: Form, sources: list[int]) -> dict[int, str]:
+        """For each word that `align` found copied, the last name before its copy."""
+        names, name = {}, ""
+        for token, source in zip(form, sources, strict=True):
+            if source != NOT_COPIED:
+                names[source] = name
+            elif self.kind(token) == NAME:
+                name = token
+        return names
+
     def walk(self, words: Form, form: Form) -> Iterator[tuple[Place, list[Fact]]]:
         """The place after each token of a form and its end, and the facts that the token shows."""
         place = Place()

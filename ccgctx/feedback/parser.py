@@ -366,8 +366,10 @@ def _as_mask(rows: list[bytes]) -> NDArray[np.bool_]:
     return np.frombuffer(bytearray().join(rows), dtype=np.bool_).reshape(-1, len(KINDS))
 
 
-def pad(arrays: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    padded = np.zeros((len(arrays), max(map(len, arrays)), arrays[0].shape[1]), arrays[0].dtype)
-    for row, array in zip(padded, arrays, strict=True):
-        row[: len(array)] = array
+def pad(rows: Sequence[Any], filler: int = 0) -> NDArray[Any]:
+    """Arrays or lists of different lengths, as one array."""
+    first = np.asarray(rows[0])
+    padded = np.full((len(rows), max(map(len, rows)), *first.shape[1:]), filler, first.dtype)
+    for room, row in zip(padded, rows, strict=True):
+        room[: len(row)] = row
     return padded

@@ -12,7 +12,7 @@ REFERENCES = ("shuffled", "seed-only", "gold")
 _USUAL_SEED_ROWS = 300
 # Settings whose names end so can be turned off.
 _MAY_BE_ZERO = re.compile(
-    "(dropout|ahead|decay|tagging|recombined|simulated_rows|share|revision_weight|threshold|noise)$"
+    "(dropout|ahead|decay|tagging|recombined|simulated_rows|share|revision_weight|threshold)$"
 )
 
 
@@ -63,8 +63,6 @@ class Settings:
     """The feedback parser learns simulated corrections with odds of this to its real ones."""
     calibration_share: float = 0.3
     """The share of rows, at most half of the gold ones, on which the confidence is calibrated."""
-    label_noise: float = 0.03
-    """Late in learning a log, a label's token that is less likely than this counts for little."""
     momentum_decay: float = 0.98
     """Adam's second beta."""
     weight_decay: float = 0.1
@@ -78,18 +76,20 @@ class Settings:
     clip_norm: float = 5.0
     batch_size: int = 32
     seed_epochs: int = 45
-    log_epochs: int = 3
+    log_epochs: int = 2
     rows_per_round: int = 512
     """How many rows are labelled at once before the parsers learn from them."""
     proposals: int = 12
     """Algorithm 2's N."""
-    last_proposals: int = 96
+    last_proposals: int = 48
     """The same in the last epoch, whose labels are the ones that count."""
     first_trust: float = 0.7
     last_trust: float = 0.9
     """The share of a round's labels, the surest, that is learned from, at the start and end."""
     retrain: bool = True
     """End by training the task parser anew on the last labels, rid of the early, worse ones."""
+    doubted_share: float = 0.07
+    """The share of those labels, the least likely to the two parsers, that it leaves out."""
     task_weight: float = 0.25
     """The power to which Algorithm 2 raises the task parser's probability."""
 
@@ -161,7 +161,6 @@ PRESETS = {
         word_dropout=0.0,
         look_ahead=0.0,
         tagging=0.0,
-        label_noise=0.0,
         recombined=0.0,
         simulated_rows=0,
         calibration_share=0.0,

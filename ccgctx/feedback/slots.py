@@ -56,9 +56,15 @@ class Inventory:
         """Each pair is a request's words and its form."""
         self.notation = notation
         divided = [_divide(notation, *pair) for pair in pairs]
-        gaps = Counter(gap for items in divided for _, _, gap in _gaps(items))
-        self.separator = max(gaps, key=gaps.__getitem__, default=())
-        self.items = list(map(self._without_separators, divided))
+        gaps = list(map(_gaps, divided))
+        counts = Counter(gap for some in gaps for gap in some.values())
+        self.separator = max(counts, key=counts.__getitem__, default=())
+        self.items = [
+            [item for i, item in enumerate(items) if some.get(i) != self.separator]
+            if self.separator
+            else items
+            for items, some in zip(divided, gaps, strict=True)
+        ]
         self.by_name: dict[str, list[tuple[int, Slot]]] = defaultdict(list)
         """Each slot, with the number of its pair."""
         self.by_parent: dict[str, list[Slot]] = defaultdict(list)
@@ -70,10 +76,6 @@ class Inventory:
                     self.by_parent[item.parent].append(item)
                 elif item.context and item.text not in self.by_context[item.context]:
                     self.by_context[item.context].append(item.text)
-
-    def _without_separators(self, items: list[Item]) -> list[Item]:
-        spans = [range(a, b) for a, b, gap in _gaps(items) if gap == self.separator]
-        return [item for i, item in enumerate(items) if not any(i in span for span in spans)]
 
     def write(self, items: Sequence[Item]) -> Form:
         form: list[str] = []
@@ -100,11 +102,11 @@ def differ_in_order_only(notation: Notation, words: Form, one: Form, other: Form
     return first == second
 
 
-def _gaps(items: list[Item]) -> list[tuple[int, int, Form]]:
-    """What stands between neighbouring slots of one bracket: its start, end and tokens."""
+def _gaps(items: list[Item]) -> dict[int, Form]:
+    """What stands between neighbouring slots of one bracket, by its place: a token or nothing."""
     places = [i for i, item in enumerate(items) if isinstance(item, Slot)]
-    gaps = [(a + 1, b, sum((i.form for i in items[a + 1 : b]), ())) for a, b in pairwise(places)]
-    return [gap for gap in gaps if len(gap[2]) <= 1 and is_balanced(gap[2])]
+    gaps = {a + 1: items[a + 1].form * (b - a - 1) for a, b in pairwise(places) if b - a <= 2}
+    return {place: gap for place, gap in gaps.items() if is_balanced(gap)}
 
 
 @lru_cache(maxsize=1 << 14)

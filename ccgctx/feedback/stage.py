@@ -17,9 +17,7 @@ from ccgctx.feedback.vocabulary import Reading
 
 _FEWEST_BATCHES = 8
 _MOST_HELD_BACK = 400
-# Shares of a stage: how long the calibration rows are held back, and every label is believed.
 _EPOCHS_HELD_BACK = 0.7
-_TRUSTING = 0.25
 
 
 class Stage:
@@ -41,7 +39,6 @@ class Stage:
         self.labels: list[Scored | None] = [None] * len(log)
         self.skipped: list[int] = []
         """For each finished epoch, how many rows of the log got no label."""
-        self.is_noisy = not all(row.parse for row, _ in known)
         self.rows = len(log) + len(known)
         # A small set gets small batches, or it would get too few steps.
         self.batch_size = min(settings.batch_size, math.ceil(self.rows / _FEWEST_BATCHES))
@@ -71,6 +68,17 @@ class Stage:
         confidence = Confidence().calibrated(parses, [form for _, form in held])
         return confidence.familiar_with(parser.notation, requests(self.known))
 
+    def surest(self) -> list[Pair]:
+        """The log with its last labels, but for the least likely: most of those are wrong, as
+        where a user has corrected a right parse."""
+        pairs = [
+            (row, label.form) for row, label in zip(self.log, self.labels, strict=True) if label
+        ]
+        rows, forms = [row for row, _ in pairs], [form for _, form in pairs]
+        scores = np.sum([parser.score(rows, forms) for parser in self.parsers], axis=0)
+        doubted = int(self.settings.doubted_share * len(pairs))
+        return [pairs[i] for i in sorted(np.argsort(scores)[doubted:])]
+
     def _epoch(self, known: Sequence[Pair]) -> None:
         settings, log, epoch = self.settings, self.log, len(self.skipped)
         order = self.rng.permutation(len(log) + len(known)).tolist()
@@ -89,10 +97,8 @@ class Stage:
             pairs = [(row, label.form) for row, label in found[: math.ceil(trust * len(latent))]]
             pairs += [known[i - len(log)] for i in chunk if i >= len(log)]
             rate = settings.learning_rate * (1 - elapsed if settings.decay else 1)
-            # Until a parser has learned what it can, a right label may seem as odd as a wrong one.
-            noise = settings.label_noise * (self.is_noisy and elapsed > _TRUSTING)
             for learner, share in zip(self.learners, (1, settings.feedback_rate), strict=False):
-                learner.learn(pairs, self.batch_size, rate * share, noise)
+                learner.learn(pairs, self.batch_size, rate * share)
             if self.progress:
                 done = epoch * self.rows + (number + 1) * self.rows // len(rounds)
                 last = f", {self.skipped[-1]} rows skipped in the last" if log and epoch else ""

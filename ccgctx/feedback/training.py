@@ -187,12 +187,12 @@ def learn_from_log(
         stage = Stage("log", parsers, gold, log, settings.log_epochs, rng, progress)
         stage.run()
         labels = [label.form if label else None for label in stage.labels]
-        labelled = [(row, form) for row, form in zip(log, labels, strict=True) if form]
         confidence = model.confidence
         if settings.retrain:
             encoder, device = parsers[0].encoder, parsers[0].device
             blank = NeuralParser(Vocabulary(), settings, notation, encoder, device=device)
-            parsers[0], known = _extended(blank, rows, notation, vectors), gold + labelled
+            known = gold + stage.surest()
+            parsers[0] = _extended(blank, rows, notation, vectors)
             epochs = retraining_epochs(settings, len(known))
             again = Stage("task parser again", parsers[:1], known, [], epochs, rng, progress)
             confidence = again.calibrate()

@@ -37,3 +37,18 @@ def test_a_new_value_is_familiar_and_a_new_wording_is_not():
 
     assert chance("Play {}!") > 0.9
     assert chance("who is the president of {}") < 0.1
+
+
+def test_a_familiar_wording_without_its_key_word_is_doubted():
+    def pair(request, form):
+        return Reading.of(Example(request)).request, tokenize(form)
+
+    wordings = "turn off the {} lights", "turn off the light in the {}"
+    pairs = [pair(w.format(v), f"( Dark {v} )") for w in wordings for v in "ABCDEFGH"]
+    notation = Notation.of(pairs)
+    confidence = Confidence().familiar_with(notation, pairs)
+    familiar, foreign = (
+        confidence.of(notation, *pair(request, "")[:1], Scored(tokenize("( Dark TV )"), -0.01))
+        for request in ("turn off the TV light", "turn off the TV")
+    )
+    assert familiar > 0.5 > foreign

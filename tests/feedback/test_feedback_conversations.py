@@ -1,6 +1,7 @@
 """A voice assistant's developer, who has 160 forms in seven intents and no feedback."""
 
 import random
+import re
 from collections import Counter
 from itertools import pairwise
 
@@ -69,6 +70,11 @@ def test_a_rejected_parse_never_comes_back(talk):
     assert parses(talk(request))[0] not in shown[:4]
 
 
+def test_a_rejected_parse_does_not_come_back_in_another_order(talk):
+    shown = parses(talk("play Adele in the garage", *["no"] * 6))
+    assert len({frozenset(re.findall(r"\( \w+[\w ]*", parse)) for parse in shown}) == 7
+
+
 @pytest.mark.parametrize("room", ["kitchen", "conservatory", "guest wing"])
 def test_a_correction_brings_a_new_word(talk, room):
     assert parses(talk("play Adele in the garage", f"no, the room is {room}")) == [
@@ -80,6 +86,22 @@ def test_a_correction_brings_a_new_word(talk, room):
 def test_one_sentence_makes_two_corrections(talk):
     said = talk("ring Ada at noon", "the person is Omar and the time is nine")
     assert parses(said)[1] == "( Call ( person Omar ) ( time nine ) )"
+
+
+def test_most_corrections_that_name_no_slot_or_add_one_are_understood(assistant):
+    cases = """
+        play Adele in the hall|make it Queen in the office|Play (artist Queen) (room office)
+        play Adele|in the kitchen|Play (artist Adele) (room kitchen)
+        play Adele|add the room attic|Play (artist Adele) (room attic)
+        call Ada|at noon|Call (person Ada) (time noon)
+        ring Ada at noon|no, Omar at nine|Call (person Omar) (time nine)
+        wake me at noon|I said seven|Alarm (time seven)
+    """
+    rows = [
+        Example(request, (), f"({meant})", *assistant.parse([request]), why)
+        for request, why, meant in (case.split("|") for case in cases.strip().splitlines())
+    ]
+    assert feedback.evaluate(assistant, rows)["correction_accuracy"] > 100 * 3.5 / 6
 
 
 def test_a_foreign_request_gets_doubt_and_a_familiar_one_none(talk):

@@ -8,8 +8,8 @@ import pytest
 
 from ccgctx.feedback import Example, render, tokenize
 from ccgctx.feedback.notation import Notation
+from ccgctx.feedback.slots import Inventory, Slot, differ_in_order_only
 from ccgctx.feedback.synthesis.rows import Synthesis
-from ccgctx.feedback.slots import Inventory, Slot
 from ccgctx.feedback.tokens import is_balanced
 from ccgctx.feedback.vocabulary import Reading
 
@@ -87,6 +87,27 @@ def test_forms_divide_into_their_slots_and_are_written_back(notation, pairs):
     slots = [item for item in inventory.items[0] if isinstance(item, Slot)]
     assert [slot.name.removeprefix("SL:") for slot in slots] == ["artist", "room"]
     assert [pairs[0][0].request[s.start : s.span.stop] for s in slots] == [s.value for s in slots]
+
+
+def test_only_the_order_of_differently_named_slots_is_no_difference(notation, write):
+    def same(*slots):
+        forms = (tokenize(write("Play", some)) for some in (slots[:2], slots[2:]))
+        return differ_in_order_only(notation, ("Sade", "den"), *forms)
+
+    assert same(("artist", "Sade"), ("room", "den"), ("room", "den"), ("artist", "Sade"))
+    assert not same(("artist", "Sade"), ("room", "den"), ("artist", "den"), ("room", "Sade"))
+    assert not same(("room", "Sade"), ("room", "den"), ("room", "den"), ("room", "Sade"))
+
+
+def test_an_intent_that_is_a_value_is_no_slot_even_where_the_request_has_its_name():
+    def pair(verb, intent, slot):
+        form = json.dumps({"intent": intent, "slots": {slot: "Sade"}})
+        return Reading.of(Example(f"{verb} Sade")).request, tokenize(form)
+
+    pairs = [pair("play", "play", "artist"), pair("ring", "make_call", "person")] * 3
+    notation = Notation.of(pairs)
+    assert "play" in notation.symbols
+    assert set(Inventory(notation, pairs).by_name) == {"artist", "person"}
 
 
 def test_recombined_rows_are_right(notation, pairs, write):

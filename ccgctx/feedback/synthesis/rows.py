@@ -17,27 +17,17 @@ from ccgctx.feedback.vocabulary import Reading, is_marker
 
 # How often a simulated parse has one mistake, two, three and four.
 _MISTAKES = (3, 3, 3, 1)
-_MISTAKE_KINDS = {
-    "rename": 5,
-    "shift": 3,
-    "shift and rename": 2,
-    "split": 4,
-    "merge": 6,
-    "drop": 4,
-    "add": 2,
-    "symbol": 0.8,
-}
+_MISTAKE_KINDS = {"rename": 5, "shift": 3, "split": 4, "merge": 6, "drop": 4, "add": 2, "symbol": 1}
 # A parser that only ever corrects towards the gold form learns the requests, not the corrections.
-_TOWARDS_A_MISTAKE = 0.22
-# A user may accept a mistake, or want it mended without saying so.
-_LEFT_STANDING = 0.04
+_TOWARDS_A_MISTAKE = 0.2
+# A user may want a mistake mended without saying so.
 _UNSAID = 0.06
 _SWAPPED_VALUE = 0.5
-_FOREIGN = 0.2
 _TRIES = 5
 # In a chat, users often change their minds. A row's real feedback shows whether these ones do.
 _CHANGES_MIND, _CHANGES_MIND_UNSEEN = 0.3, 0.1
-_ADDS_A_SLOT = 0.35
+_ADDS_A_SLOT = 0.55
+_SAME_START = 0.3
 _ECHO = 0.6
 
 Change = tuple[list[Item], list[Item]]
@@ -104,11 +94,14 @@ class Synthesis:
         request, echoes, clauses, values = reading, self.random.random() < _ECHO, [], {}
         for place, slot in chosen:
             number, like = self.random.choice(self.inventory.by_name[slot.name])
-            new = slot._replace(value=self.speaker.value_like(like), start=NOT_COPIED)
+            # A new phrase often starts as the old one did.
+            kept = self.random.randrange(len(slot.value)) * (self.random.random() < _SAME_START)
+            value = slot.value[:kept] + self.speaker.value_like(like)
+            new = slot._replace(value=value, start=NOT_COPIED)
             old: Slot | None = slot
             may_add = slot.span and len(slots) > 1 and request is reading
             if may_add and self.random.random() < _ADDS_A_SLOT:
-                unsaid = self._with_context(reading, items, slot.span)
+                unsaid = _widened(reading, items, slot.span, self.random.choice((1, 2, 3, 3)), 0)
                 request, old = request.spliced(unsaid, request, range(0)), None
             elif new.value == slot.value:
                 continue
@@ -127,19 +120,12 @@ class Synthesis:
     def _echo(self, reading: Reading, items: list[Item], values: dict[range, Form]) -> Form:
         """A stretch of a request, as "Bach in the office", with these values in their places."""
         spans = sorted(values, key=lambda span: -span.start)
-        stretch = self._with_context(reading, items, range(spans[-1].start, spans[0].stop))
+        reach = self.random.choice((0, 1, 1, 2, 2, 3)), self.random.choice((0, 0, 1))
+        stretch = _widened(reading, items, range(spans[-1].start, spans[0].stop), *reach)
         words = list(reading.request[: stretch.stop])
         for span in spans:
             words[span.start : span.stop] = values[span]
         return tuple(word for word in words[stretch.start :] if not is_marker(word))
-
-    def _with_context(self, reading: Reading, items: list[Item], span: range) -> range:
-        """The span with a few words of the utterance on either side, if no value has them."""
-        taken = {at for item in items if isinstance(item, Slot) for at in item.span}
-        free = {at for at, word in enumerate(reading.utterance) if _may_fill(word)} - taken
-        before = range(span.start - 1, span.start - 1 - self.random.choice((0, 1, 1, 2, 2, 3)), -1)
-        start = min(takewhile(free.__contains__, before), default=span.start)
-        return range(start, span.stop + (span.stop in free and self.random.random() < 0.3))
 
     def _swap_values(self, number: int) -> tuple[Reading, list[Item]]:
         reading, items = self.readings[number], list(self.inventory.items[number])
@@ -172,14 +158,8 @@ class Synthesis:
         taken = {at for other in used for at in other.span}
         free = {at for at, word in enumerate(words) if at not in taken and _may_fill(word)}
         marks = {at for at, word in enumerate(words) if word in (".", ",", "?")} - taken
-        # Now and then a parser gives a slot the name of one that belongs under another parent.
         siblings = self.inventory.by_parent[slot.parent]
-        names = self.inventory.by_parent[self.random.choice([*self.inventory.by_parent])]
-        some = names if self.random.random() < _FOREIGN else siblings
-        # A rare name is no harder for a user to say than a common one.
-        other = min(
-            self.random.choices(some, k=2), key=lambda s: len(self.inventory.by_name[s.name])
-        )
+        other = self.random.choice(siblings)
         renamed = slot._replace(name=other.name)
 
         def over(slot: Slot, start: int, stop: int) -> Slot:
@@ -188,13 +168,13 @@ class Synthesis:
         match kind:
             case "rename" if other.name != slot.name:
                 shown[:] = [renamed]
-            case "shift" | "shift and rename" if span:
+            case "shift" if span:
                 start = span.start + self.random.choice((-1, 0, 0, 1, 2))
                 stop = span.stop + self.random.choice((-2, -1, 0, 0, 1, 1, 3))
                 new = range(start, stop)
                 if new == span or not {*new} & {*span} or {*new} - {*span} - free - marks:
                     return None
-                shown[:] = [over(slot if kind == "shift" else renamed, start, stop)]
+                shown[:] = [over(slot, start, stop)]
             case "split" if len(span) > 1:
                 cuts = sorted({span.start, *self.random.choices(span[1:], k=2), span.stop})
                 shown.clear()
@@ -214,7 +194,9 @@ class Synthesis:
             case "add" if free:
                 start = self.random.choice(sorted(free))
                 stop = start + 1 + (start + 1 in free and self.random.random() < 0.3)
-                before = [i for i, s in slots.items() if s.parent == slot.parent and s.start < start]
+                before = [
+                    i for i, s in slots.items() if s.parent == slot.parent and s.start < start
+                ]
                 shown, meant = [over(other, start, stop)], []
                 changes.insert(max(before) + 1 if before else place, (shown, meant))
             case _:
@@ -242,17 +224,12 @@ class Synthesis:
         return changes[place]
 
     def _correct(self, change: Change) -> list[list[str]]:
-        """The clauses that mend one mistake. The change may be turned round, or left standing."""
+        """The clauses that mend one mistake. The change may be turned round."""
         shown, meant = change
-        chance = self.random.random()
-        if chance < _LEFT_STANDING:
-            meant[:] = shown
-            return []
-        is_true = chance > _LEFT_STANDING + _TOWARDS_A_MISTAKE
+        is_true = self.random.random() > _TOWARDS_A_MISTAKE
         if not is_true:
             shown[:], meant[:] = meant[:], shown[:]
-        # Whoever names the right slot has seldom a need to name its parent as well.
-        if is_true and self.random.random() < _UNSAID * (1 + 5 * (Token in map(type, shown))):
+        elif self.random.random() < _UNSAID:
             return []
         if not meant:
             return [self.speaker.clause(self.random.choice(shown), None, may_be_vague=is_true)]
@@ -263,6 +240,15 @@ class Synthesis:
             old = self.random.choice(namesakes or shown) if shown and not is_added else None
             clauses.append(self.speaker.clause(old, new, may_be_vague=is_true))
         return clauses
+
+
+def _widened(reading: Reading, items: list[Item], span: range, before: int, after: int) -> range:
+    """The span with up to so many words of the utterance on each side, that no value has."""
+    taken = {at for item in items if isinstance(item, Slot) for at in item.span}
+    free = {at for at, word in enumerate(reading.utterance) if _may_fill(word)} - taken
+    left = takewhile(free.__contains__, reversed(range(span.start - before, span.start)))
+    right = takewhile(free.__contains__, range(span.stop, span.stop + after))
+    return range(span.start - len([*left]), span.stop + len([*right]))
 
 
 def _may_fill(word: str) -> bool:

@@ -184,7 +184,9 @@ class Speaker:
     def echo(self, meant: Form, shown: Form) -> list[str]:
         """A correction in the words of a request, which names no slot."""
         denies = shown and self.random.random() < 0.2
-        return self._fill(WORDINGS["echo and denial" if denies else "echo"], {"V": meant, "v": shown})
+        return self._fill(
+            WORDINGS["echo and denial" if denies else "echo"], {"V": meant, "v": shown}
+        )
 
     def _fill(self, wordings: Sequence[str], fields: Mapping[str, Form]) -> list[str]:
         words = self._say(self.random.choice(wordings))
