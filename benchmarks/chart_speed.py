@@ -38,7 +38,7 @@ def rows(root):
         trees = list(peer.parse([few.words[word] for word in few.token_word[first:stop]]))
         np.testing.assert_allclose(np.log(trees[0].prob()) if trees else -np.inf, score, atol=0.01)
     theirs = time.perf_counter() - start
-    yield "Viterbi, five 6-word sentences; NLTK's `ViterbiParser`", ours, theirs
+    yield "Viterbi, five 6-word sentences; NLTK's ViterbiParser", ours, theirs
 
     quarter, inside = batch(sentences[::4]), ChartGrammar(model.tables, model.weights)
     before = thread_chart().applications

@@ -66,14 +66,14 @@ def parsing_figures(scratch, build):
     yield "Cold start and one sentence, s", build.command(*parse, scratch / "one.txt").seconds
     yield "A file of raw text, s", build.command(*parse, text).seconds
     options = "--tokenized", "--format", "auto"
-    yield "A tokenised file to `auto`, s", build.command(*parse, text, *options).seconds
+    yield "A tokenised file to auto, s", build.command(*parse, text, *options).seconds
     start = time.perf_counter()
     with build.start("-m", "ccgctx", *parse, *options, **_pipes("stdin", "stdout")) as process:
         process.communicate(text.read_bytes())
     yield "The same through pipes, s", time.perf_counter() - start
     whole, one = build.call("parse", model, text, THREADS)
-    yield "`parse_many`, s", whole
-    yield "`parse`, one sentence, ms", 1_000 * one
+    yield "parse_many, s", whole
+    yield "parse, one sentence, ms", 1_000 * one
 
 
 def response_figures(scratch, build):
@@ -101,10 +101,10 @@ def response_figures(scratch, build):
         process.send_signal(signal.SIGINT)
         try:
             process.wait(PATIENCE)
-            yield "Ctrl-C during `--nbest 1000`, s", time.perf_counter() - start
+            yield "Ctrl-C during --nbest 1000, s", time.perf_counter() - start
         except subprocess.TimeoutExpired:
             process.kill()
-            yield "Ctrl-C during `--nbest 1000`, s", None
+            yield "Ctrl-C during --nbest 1000, s", None
 
 
 def default(root, scratch, builds, repeats):

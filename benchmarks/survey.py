@@ -94,20 +94,18 @@ def api_rows(scratch):
         return lambda: [call(item) for item in items]
 
     calls = {
-        "`Parser.load`": partial(ccgctx.Parser.load, scratch / "model"),
-        "`Parser.save`": partial(parser.save, scratch / "copy"),
-        "`read_dictionary`, 100,000 entries": partial(
-            ccgctx.read_dictionary, scratch / "large.tsv"
-        ),
-        "`Tokenizer`": each(ccgctx.Tokenizer(parser.dictionary), texts),
-        "`parse_many`": lambda: list(parser.parse_many(texts, THREADS)),
-        "`parse`, one at a time": each(parser.parse, texts),
-        "`blame`": each(partial(ccgctx.blame, parser), texts),
-        "`word_categories`": each(partial(ccgctx.word_categories, parser), texts[0].split()),
-        "`category_profile`": partial(ccgctx.category_profile, parser, "NP"),
-        "`score`": lambda: ccgctx.score(gold, parses).to_dict(),
-        "`dependencies`": each(ccgctx.dependencies, parses),
-        "`ud_tree`": each(ccgctx.ud_tree, parses),
+        "Parser.load": partial(ccgctx.Parser.load, scratch / "model"),
+        "Parser.save": partial(parser.save, scratch / "copy"),
+        "read_dictionary, 100,000 entries": partial(ccgctx.read_dictionary, scratch / "large.tsv"),
+        "Tokenizer": each(ccgctx.Tokenizer(parser.dictionary), texts),
+        "parse_many": lambda: list(parser.parse_many(texts, THREADS)),
+        "parse, one at a time": each(parser.parse, texts),
+        "blame": each(partial(ccgctx.blame, parser), texts),
+        "word_categories": each(partial(ccgctx.word_categories, parser), texts[0].split()),
+        "category_profile": partial(ccgctx.category_profile, parser, "NP"),
+        "score": lambda: ccgctx.score(gold, parses).to_dict(),
+        "dependencies": each(ccgctx.dependencies, parses),
+        "ud_tree": each(ccgctx.ud_tree, parses),
     }
     yield from ((name, 1_000 * seconds(call), "") for name, call in calls.items())
     for name in OUTPUT_FORMATS:
@@ -117,7 +115,7 @@ def api_rows(scratch):
         reading = ""
         if format in TREEBANK_FORMATS:
             reading = 1_000 * seconds(partial(list, ccgctx.read_sentences(path, format)))
-        yield f"`write_analyses`, {name}", 1_000 * writing, reading
+        yield f"write_analyses, {name}", 1_000 * writing, reading
 
 
 def survey(root):
