@@ -34,8 +34,10 @@ def choose_tags(list words):
     cdef Word word
     is_running_text = 2 * sum([word.form.islower() for word in words]) > len(words)
     for word in words:
-        if not word.upos:
-            word.upos = word.given or by_spelling(word.form) or _tag(word, words, is_running_text)
+        word.upos = word.upos or word.given
+        if not word.upos and not word.form.isalpha():
+            word.upos = by_spelling(word.form)
+        word.upos = word.upos or _tag(word, words, is_running_text)
 
 
 cdef str _tag(Word word, list words, bint is_running_text):

@@ -26,10 +26,16 @@ def brief_spelling(word, constants):
     return [ALWAYS, _shape(str(word), constants.longest_shape), "-" + ending, "=" + name]
 
 
+def columns_of(dict column, describe, constants, word):
+    """The word's features that have a `column`. Those are bytes, so that rows are cheap to join."""
+    return b"".join([column.get(name, b"") for name in describe(word, constants)])
+
+
 cdef str _shape(str word, int longest):
     """Each run of capitals, other letters or digits is one character."""
-    cdef str shape = ""
-    cdef Py_UCS4 character, kind
+    cdef str shape = "shape "
+    cdef Py_UCS4 character, kind, last = 0
+    cdef int runs = 0
     for character in word:
         if character.isupper():
             kind = "A"
@@ -39,8 +45,6 @@ cdef str _shape(str word, int longest):
             kind = "0"
         else:
             kind = character
-        if not shape or kind != shape[len(shape) - 1]:
-            shape += kind
-            if len(shape) >= longest:
-                break
-    return "shape " + shape
+        if runs < longest and (runs == 0 or kind != last):
+            shape, last, runs = shape + kind, kind, runs + 1
+    return shape

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
-from itertools import chain
+from functools import lru_cache, partial
+from struct import Struct
 from typing import Any
 
 import numpy as np
@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 
 from ccgctx._util.sparse import Rows, offsets
 from ccgctx.text.vocabulary import Vocabulary
-from ccgctx.words.learned._spelling import ALWAYS, brief_spelling, spelling
+from ccgctx.words.learned._spelling import ALWAYS, brief_spelling, columns_of, spelling
 from ccgctx.words.learned.constants import CONSTANTS, Constants
 
 __all__ = ["Features", "brief_spelling", "brief_spellings", "spelling"]
 
 Describe = Callable[[str, Constants], list[str]]
+
+_INT32 = Struct("=i")
 
 
 class Features:
@@ -28,8 +30,8 @@ class Features:
         if names.dtype.kind != "U" or names.ndim != 1 or not len(names):
             raise ValueError("feature names must be a list of strings")
         self.names, self._describe, self._constants = names, describe, constants
-        self._number = {name: index for index, name in enumerate(names.tolist())}
-        self._columns = lru_cache(maxsize=100_000)(self._find_columns)
+        packed = dict(zip(names.tolist(), map(_INT32.pack, range(len(names))), strict=True))
+        self._columns = lru_cache(maxsize=100_000)(partial(columns_of, packed, describe, constants))
 
     @classmethod
     def commonest(
@@ -55,12 +57,9 @@ class Features:
 
     def of_words(self, words: Iterable[str]) -> Rows:
         rows = list(map(self._columns, words))
-        columns = np.fromiter(chain.from_iterable(rows), np.int32)
-        return Rows(offsets([*map(len, rows)]), columns, np.ones(len(columns), np.float32))
-
-    def _find_columns(self, word: str) -> list[int]:
-        numbers = map(self._number.get, self._describe(word, self._constants))
-        return [number for number in numbers if number is not None]
+        columns = np.frombuffer(bytearray().join(rows), np.int32)
+        sizes = np.fromiter(map(len, rows), np.int64, len(rows)) // columns.itemsize
+        return Rows(offsets(sizes), columns, np.ones(len(columns), np.float32))
 
 
 def brief_spellings(vocabulary: Vocabulary) -> Features:
