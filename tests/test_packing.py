@@ -30,5 +30,5 @@ def test_rounded_numbers_stay_close_and_take_less_room(rounded, bytes_each, larg
     exact = NOISE * np.float32(largest / abs(NOISE).max())
     layout, data = pack(array := rounded(exact))
     assert abs(array - exact).max() <= largest / 127
-    assert len(data) < 1.01 * bytes_each * array.size
+    assert len(data) < bytes_each * array.size
     np.testing.assert_array_equal(unpack(layout, data), array, strict=True)

@@ -9,6 +9,8 @@ from numpy.typing import NDArray
 
 from ccgctx._util.aligned import aligned_zeros
 
+_QUICK_TO_INFLATE = 2**20  # bytes
+
 
 class Layout(NamedTuple):
     """How to get an array back from its deflated bytes."""
@@ -48,8 +50,8 @@ def pack(array: NDArray[Any]) -> tuple[Layout, NDArray[np.uint8]]:
             stored = (stored / np.float32(step)).astype(np.int8)
         elif np.array_equal(array, to_16_bits(stored)):
             stored = (stored.view(np.uint32) >> 16).astype(np.uint16)
-    # Weights hold no repeats to look for, and in other floats there is too little to gain.
-    level = 0 if stored.dtype == np.uint16 else 1
+    # Floats hold no repeats to look for. Many of them would gain a third, and slow every start.
+    level = 0 if array.dtype == np.float32 and stored.nbytes > _QUICK_TO_INFLATE else 1
     deflate = zlib.compressobj(level, strategy=zlib.Z_HUFFMAN_ONLY if step else 0)
     data = np.frombuffer(deflate.compress(stored.tobytes()) + deflate.flush(), np.uint8)
     return Layout(array.dtype.str, array.shape, stored.dtype.str, step), data

@@ -18,7 +18,6 @@ from ccgctx.decode.corrections import corrected, report_unmet
 from ccgctx.decode.nbest import KBest
 from ccgctx.decode.scores import log_weights
 from ccgctx.decode.stages import stages, unifying, with_roots
-from ccgctx.decode.ud import with_ud_trees
 from ccgctx.decode.viterbi import ViterbiSearch
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Derivation
@@ -61,6 +60,8 @@ class Decoder:
         for best, *_ in ranked:
             report_unmet(best)
         if self.model.ud:
+            from ccgctx.decode.ud import with_ud_trees
+
             annotated = with_ud_trees(self.model.ud, [ranked[index] for index in order], batch)
             ranked = [annotated[place] for place in np.argsort(order).tolist()]
         return ranked

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import Lines
@@ -14,6 +15,7 @@ from ccgctx.formats.header import (
     spelled_words,
 )
 from ccgctx.formats.tags import known_columns, parts_of_speech
+from ccgctx.grammar._derivation import nested
 from ccgctx.grammar.category import Category, parse_category
 from ccgctx.grammar.derivation import TOO_DEEP, Derivation
 from ccgctx.grammar.dictionary import BRACKET_NAMES, without_spaces
@@ -173,44 +175,42 @@ def _unusual_leaf(fields: list[str], start: int, is_extended: bool) -> tuple[str
     return inside[1] if is_extended else " ".join(inside[3:]), len(ending[1]), last + 1
 
 
+@lru_cache(maxsize=4_096)
 def _unescape(word: str) -> str:
     word = _ESCAPED.sub(r"\1", word)
     word = _ANGLE.sub(lambda match: "<" if match[0] == "-LAB-" else ">", word)
     return BRACKET_NAMES.get(word, word)
 
 
+@lru_cache(maxsize=4_096)
 def _escape(word: str) -> str:
     return _NAMED_BRACKETS.get(word) or _ESCAPED.sub(r"\\\\\1", without_spaces(word))
 
 
 def format_auto(analysis: Analysis) -> str:
-    parts, altered = [], []
-    tags = enumerate(parts_of_speech(analysis.sentence), 1)
-    pending: list[Derivation | None] = [analysis.derivation]
-    while pending:
-        node = pending.pop()
-        if node is None:
-            parts.append(") ")
-        elif not node.children:
-            text = node.category.text
-            place, tag = next(tags)
-            word = node.word
-            if not word.isalnum():
-                word = _escape(word)
-                if _unescape(word) != node.word:
-                    altered.append(place)
-            indices = analysis.meanings and analysis.meanings.words[place - 1].indices
-            last = text
-            if indices and indices != default_indices(node.category):
-                last = format_indices(node.category, indices, "_%d")
-            parts.append(f"(<L {text} {tag} {tag} {word} {last}>) ")
-        elif len(node.children) == 1:
-            parts.append(f"(<T {node.category.text} 0 1> ")
-            pending += (None, node.children[0])
-        else:
-            left, right = node.children
-            head = explain(node.category, left.category, right.category).head
-            parts.append(f"(<T {node.category.text} {head} 2> ")
-            pending += (None, right, left)
+    leaves = analysis.derivation.leaves()
+    words = [leaf.word if leaf.word.isalnum() else _escape(leaf.word) for leaf in leaves]
+    altered = [
+        place
+        for place, (leaf, word) in enumerate(zip(leaves, words, strict=True), 1)
+        if not word.isalnum() and _unescape(word) != leaf.word
+    ]
+    plain = indexed = [leaf.category.text for leaf in leaves]
+    if analysis.meanings:
+        indexed = list(map(_indexed, analysis.derivation.supertags(), analysis.meanings.words))
+    fields = zip(plain, parts_of_speech(analysis.sentence), words, indexed, strict=True)
+    written = [f"(<L {text} {tag} {tag} {word} {last}>) " for text, tag, word, last in fields]
     header = format_header(analysis, " PARSER=CCGCTX NUMPARSE=1", altered)
-    return f"{header}\n{''.join(parts)[:-1]}\n"
+    return f"{header}\n{nested(analysis.derivation, written, _opening, ') ')[:-1]}\n"
+
+
+def _indexed(category: Category, meaning: Meaning) -> str:
+    if meaning.indices and meaning.indices != default_indices(category):
+        return format_indices(category, meaning.indices, "_%d")
+    return category.text
+
+
+@lru_cache(maxsize=65_536)
+def _opening(category: Category, *children: Category) -> str:
+    head = explain(category, *children).head if len(children) == 2 else 0
+    return f"(<T {category.text} {head} {len(children)}> "

@@ -9,6 +9,7 @@ from ccgctx._util.errors import InputError
 from ccgctx._util.files import Lines
 from ccgctx._util.limits import MAX_DERIVATION_DEPTH
 from ccgctx.formats.header import format_header, header_fields, parse_header, spelled_words
+from ccgctx.grammar._derivation import nested
 from ccgctx.grammar.category import Category, parse_category
 from ccgctx.grammar.derivation import TOO_DEEP, Derivation
 from ccgctx.grammar.dictionary import without_spaces
@@ -77,7 +78,7 @@ def _category(label: str) -> Category:
 
 
 @lru_cache(maxsize=65_536)
-def _opening(category: Category) -> str:
+def _opening(category: Category, *_children: Category) -> str:
     return " (" + category.text.replace("(", "<").replace(")", ">")
 
 
@@ -111,17 +112,6 @@ def format_skeleton(derivation: Derivation) -> str:
 
 def _format_tree(derivation: Derivation, leaves: Iterable[object]) -> str:
     """The tree, with `leaves` in place of its words."""
-    parts = []
-    remaining = iter(leaves)
-    pending: list[Derivation | None] = [derivation]
-    while pending:
-        node = pending.pop()
-        if node is None:
-            parts.append(")")
-        elif node.children:
-            parts.append(_opening(node.category))
-            pending.append(None)
-            pending += node.children[::-1]
-        else:
-            parts.append(f"{_opening(node.category)} {next(remaining)})")
-    return "".join(parts).lstrip()
+    pairs = zip(derivation.supertags(), leaves, strict=False)
+    written = [f"{_opening(supertag)} {leaf})" for supertag, leaf in pairs]
+    return nested(derivation, written, _opening, ")").lstrip()

@@ -20,6 +20,10 @@ def leaves(derivation):
     return [node for node in nodes(derivation) if not node.children]
 
 
+def supertags(derivation):
+    return [node.category for node in nodes(derivation) if not node.children]
+
+
 def columns(derivation):
     """The words, their supertags, and their heads counted from 1."""
     cdef list words = [], supertags = [], heads = [], open_heads = []
@@ -36,6 +40,24 @@ def columns(derivation):
             dependent = open_heads.pop(-1 - head_side)
             heads[dependent - 1] = open_heads[-1]
     return words, supertags, heads
+
+
+def nested(derivation, leaves, opening, closing):
+    """As bracketed text. A branch opens with `opening(its category, *its children's)`."""
+    cdef list parts = [], pending = [derivation]
+    remaining = iter(leaves)
+    while pending:
+        node = pending.pop()
+        children = () if node is None else node.children
+        if not children:
+            parts.append(closing if node is None else next(remaining))
+        elif len(children) == 1:
+            parts.append(opening(node.category, children[0].category))
+            pending += (None, children[0])
+        else:
+            parts.append(opening(node.category, children[0].category, children[1].category))
+            pending += (None, children[1], children[0])
+    return "".join(parts)
 
 
 def has_harmonic_composition(derivation):

@@ -52,7 +52,7 @@ class Derivation:
         return [leaf.word for leaf in self.leaves()]
 
     def supertags(self) -> list[Category]:
-        return [leaf.category for leaf in self.leaves()]
+        return _derivation.supertags(self)
 
     def heads(self) -> list[int]:
         """Each word's head by the head rule, counting words from 1; the root has 0."""

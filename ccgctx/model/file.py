@@ -27,12 +27,9 @@ from ccgctx.model.trained import Model
 from ccgctx.settings import Settings
 from ccgctx.text.fusion import Fusions
 from ccgctx.text.vocabulary import Vocabulary
-from ccgctx.words.encoder import EncoderRecord
 from ccgctx.words.learned.attachments import AttachmentFactor
 from ccgctx.words.learned.model import LearnedWords
 from ccgctx.words.published.dirichlet import PublishedWords
-from ccgctx.words.ud.model import UDModel
-from ccgctx.words.vectors import Pretrained
 
 KIND = "ccgctx model"
 VERSION = 2
@@ -107,11 +104,19 @@ def _checked_model(header: dict[str, Any], arrays: Arrays, device: str) -> Model
     vocabulary.check()
     pretrained, width = None, 0
     if header["encoder"] is not None:
+        from ccgctx.words.encoder import EncoderRecord
+        from ccgctx.words.vectors import Pretrained
+
         record = EncoderRecord(**header["encoder"])
         pretrained = Pretrained(record, arrays["encoder.mean"], arrays["encoder.scale"], device)
         width = len(pretrained.mean)
         require(pretrained.mean, np.float32, (width,))
         require(pretrained.scale, np.float32, (width,), 0)
+    ud = None
+    if "ud" in header:
+        from ccgctx.words.ud.model import UDModel
+
+        ud = UDModel(vocabulary, width, header["ud"], arrays_under("ud", arrays))
     stored = header["word_model"], arrays_under("words", arrays)
 
     weights = Weights(**arrays_under("weights", arrays))
@@ -136,9 +141,7 @@ def _checked_model(header: dict[str, Any], arrays: Arrays, device: str) -> Model
             _FACTORS[name].restore(constants, arrays_under(name, arrays), tables, width)
             for name, constants in header["factors"].items()
         ],
-        UDModel(vocabulary, width, header["ud"], arrays_under("ud", arrays))
-        if "ud" in header
-        else None,
+        ud,
         Fusions(**header["fusions"]) if "fusions" in header else None,
         learned,
         Counts.of_arrays(arrays_under("counts", arrays), tables),
