@@ -1,54 +1,17 @@
-"""Processor time to read a treebank, to write each format, and to refuse input past each limit.
+"""Processor time to refuse input past each limit.
 
-Usage: python benchmarks/formats.py TREEBANK.auto [MODEL]
-
-With a model, its parses are what is written, and writing is compared with parsing.
+python benchmarks/refusals.py
 """
 
-import io
 import resource
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 from ccgctx._util import limits
-from ccgctx.formats.output import OUTPUT_FORMATS, write_analyses
-from ccgctx.treebank import read_treebank
 
 MEMORY_CAP = 1 << 30
-
-
-def seconds(job: Callable[[], object]) -> float:
-    """The least processor time of three runs."""
-    times = []
-    for _ in range(3):
-        start = time.process_time()
-        job()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
-def time_formats(treebank: str, model: str | None) -> None:
-    analyses = list(read_treebank(treebank))
-    sentences = [analysis.derivation.words() for analysis in analyses]
-    scale = 100_000 / sum(map(len, sentences))
-    print("Seconds for 100,000 tokens")
-    print(f"  {'read':<16}{scale * seconds(lambda: list(read_treebank(treebank))):6.2f}")
-    if model:
-        from ccgctx.parser import Parser
-
-        parser = Parser.load(model)
-        analyses = list(parser.parse_many(sentences, threads=1))
-        parsing = seconds(lambda: list(parser.parse_many(sentences, threads=1)))
-        print(f"  {'parse':<16}{scale * parsing:6.2f}")
-    for name in OUTPUT_FORMATS:
-        writing = seconds(partial(write_analyses, analyses, io.StringIO(), name))
-        share = f"  {writing / parsing:4.0%} of parsing" if model else ""
-        print(f"  write {name:<10}{scale * writing:6.2f}{share}")
 
 
 def time_refusals(folder: Path) -> None:
@@ -86,11 +49,6 @@ def time_refusals(folder: Path) -> None:
         print(f"  {name:<16}{spent:6.2f}  {message.rpartition(': ')[2]}")
 
 
-def main(treebank: str, model: str | None = None) -> None:
-    time_formats(treebank, model)
-    with tempfile.TemporaryDirectory() as folder:
-        time_refusals(Path(folder))
-
-
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    with tempfile.TemporaryDirectory() as scratch:
+        time_refusals(Path(scratch))
