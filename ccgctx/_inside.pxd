@@ -14,6 +14,14 @@ cdef struct Rule:
     int32_t two_words  # whether it builds only spans of two words
 
 
+# A binary rule as the inner loop reads it.
+cdef struct Join:
+    int32_t left
+    int32_t right
+    float weight
+    int32_t run  # of neighbouring joins with one parent
+
+
 @cython.final
 cdef class RuleSets:
     cdef int32_t[::1] start, word
@@ -25,7 +33,9 @@ cdef class Grammar:
     cdef readonly bint viterbi
     cdef readonly int categories
     cdef int first_terminal
-    cdef const Rule[::1] binary, unary, joins
+    cdef const Rule[::1] binary, unary
+    cdef Join[::1] joins
+    cdef int32_t[::1] run_parent
     cdef const int32_t[:, ::1] binary_range, unary_range
     cdef RuleSets with_left, with_right
     cdef uint64_t[::1] long_joins
@@ -34,6 +44,8 @@ cdef class Grammar:
     cdef float beam
     cdef const double[::1] root
     cdef const Py_ssize_t[::1] tags, roots, parents
+
+    cdef void _order_joins(self, const Py_ssize_t[::1] order) except *
 
 
 @cython.final
@@ -57,7 +69,7 @@ cdef class Chart:
     cdef Grammar grammar
     cdef Sentences sentences
     cdef int first, words, batch, batch_words, live_count
-    cdef uint32_t stored
+    cdef uint32_t first_row, stored
     cdef float zero
     cdef readonly int64_t applications  # of a binary rule to one split, ever; for benchmarks
     cdef float[::1] values, sums, peak, scale
@@ -72,8 +84,7 @@ cdef class Chart:
         return self.span_offset[length + 1] - self.span_offset[length]
 
     cdef inline float value(self, int category, int length, int position) noexcept nogil:
-        cdef uint32_t row = self.rows[length, category]
-        return self.values[row + position] if row else self.zero
+        return self.values[self.rows[length, category] + position]
 
     cdef inline float* lanes(self, int64_t index, int size) noexcept nogil:
         # Naming the last lane lets a bounds-checked build check the whole vector.

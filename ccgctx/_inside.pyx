@@ -32,6 +32,15 @@ RULE = np.dtype(
     [(name, np.int32) for name in ("parent", "left", "right")]
     + [("weight", np.float32), ("production", np.int32), ("two_words", np.int32)]
 )
+_JOIN = np.dtype([("left", "i4"), ("right", "i4"), ("weight", "f4"), ("run", "i4")])
+
+cdef extern from *:
+    """
+    #ifdef _MSC_VER
+    #define __builtin_prefetch(address) ((void) 0)
+    #endif
+    """
+    void prefetch "__builtin_prefetch" (const void* address) noexcept nogil
 
 cdef enum:
     BLOCK = 64  # up to four vectors share the cost of finding each rule
@@ -79,13 +88,13 @@ cdef class Grammar:
     tags, roots     the categories that have any weight as a word; as the root
     parents         those that a binary rule builds
     joins           the binary rules in the order of the sets' bits
+    run_parent      the parent of each run of them
     long_joins      the set of those that may build more than two words
     """
 
     def __init__(
         self, binary, unary, head_side, terminal, root, merit, beam, first_terminal, viterbi
     ):
-        cdef int index
         self.head_side, self.merit, self.beam = head_side, merit, beam
         self.categories = len(root)
         self.binary, self.unary = binary, unary
@@ -98,14 +107,22 @@ cdef class Grammar:
         self.first_terminal, self.viterbi = first_terminal, viterbi
         # Rules of common categories go together, so that a pruned set fills few words.
         left, right = binary["left"], binary["right"]
-        joins = binary.take(np.lexsort((left, -np.minimum(merit[left], merit[right]))))
-        self.joins = joins
+        self._order_joins(np.argsort(-np.minimum(merit[left], merit[right]), kind="stable"))
+
+    cdef void _order_joins(self, const Py_ssize_t[::1] order) except *:
+        cdef int index, run = -1, count = order.shape[0]
+        cdef Rule rule
+        joins = np.empty(count, dtype=_JOIN)
+        self.joins, self.run_parent = joins, np.empty(count + 1, dtype=np.int32)
+        self.long_joins = np.zeros(count // 64 + 1, dtype=np.uint64)
+        for index in range(count):
+            rule = self.binary[order[index]]
+            run += run < 0 or rule.parent != self.run_parent[run]
+            self.run_parent[run] = rule.parent
+            self.joins[index] = Join(rule.left, rule.right, rule.weight, run)
+            self.long_joins[index // 64] |= <uint64_t>(not rule.two_words) << index % 64
         self.with_left = RuleSets(joins["left"], self.categories)
         self.with_right = RuleSets(joins["right"], self.categories)
-        self.long_joins = np.zeros(len(joins) // 64 + 1, dtype=np.uint64)
-        for index in range(self.joins.shape[0]):
-            if not self.joins[index].two_words:
-                self.long_joins[index // 64] |= 1ULL << index % 64
 
 
 cdef int32_t[:, ::1] _ranges(const Rule[::1] rules, int categories):
@@ -142,7 +159,7 @@ cdef class Sentences:
 cdef class Chart:
     """Work space for one thread, reused from call to call.
 
-    values             the stored rows, up to `stored`
+    values             a row of `zero`, then the stored rows, from `first_row` up to `stored`
     rows               (lengths, categories) where each row starts in `values`; 0 if there is none
     lengths            (mask words, categories) a bit for each length at which there is a row
     exponents          the power of two by which each span's values are scaled
@@ -167,14 +184,16 @@ cdef class Chart:
         self.batch_words = PRUNED_BATCH_WORDS if grammar.beam else BATCH_WORDS
         cdef int64_t widest = max(longest, self.batch_words) + 2 * LANES
         cdef int64_t spans = (longest + 1) * (widest // 2 + LANES)
-        if categories * spans + widest >= 1LL << 32:
+        if categories * spans + 2 * widest >= 1LL << 32:
             raise MemoryError("too many categories for so long a sentence")
-        if self.values.shape[0] < categories * spans + widest:
-            self.values = aligned_zeros(categories * spans + widest)
+        if self.values.shape[0] < categories * spans + 2 * widest:
+            self.values = aligned_zeros(categories * spans + 2 * widest)
         if self.sums.shape[0] < categories * widest or zero != self.zero:
             self.sums = aligned_zeros(categories * widest)
             self.sums[:] = zero
         self.grammar, self.sentences, self.zero = grammar, sentences, zero
+        self.first_row = widest // LANES * LANES
+        self.values[:self.first_row] = zero
         self.peak, self.scale = np.empty((2, widest), dtype=np.float32)
         self.exponents = np.zeros(spans + widest, dtype=np.int32)
         self.span_offset = np.zeros(longest + 2, dtype=np.int32)
@@ -214,7 +233,7 @@ cdef void _lay_out(Chart chart, int first) noexcept nogil:
         batch += 1
     if batch > LANES:
         batch -= batch % LANES  # every vector is then full and aligned
-    chart.first, chart.words, chart.batch, chart.stored = first, words, batch, LANES
+    chart.first, chart.words, chart.batch, chart.stored = first, words, batch, chart.first_row
     for length in range(1, words + 1):
         positions = (words - length + 1) * batch
         chart.span_offset[length + 1] = chart.span_offset[length] + (
@@ -232,6 +251,15 @@ cdef void _place_words(Chart chart) noexcept nogil:
     cdef const float* weights = &chart.sentences.weight[0]
     cdef const int32_t* categories = &chart.sentences.category[0]
     cdef bint viterbi = chart.grammar.viterbi
+    # The rows lie all over a large table, so they are sent for before any is needed.
+    for sentence in range(chart.batch):
+        for start in range(chart.words):
+            row = chart.sentences.row(chart.first + sentence, start)
+            entry = chart.sentences.row_start[row]
+            while entry < chart.sentences.row_start[row + 1]:
+                prefetch(categories + entry)
+                prefetch(weights + entry)
+                entry += LANES
     for start in range(chart.words):
         for sentence in range(chart.batch):
             sums = &chart.sums[start * chart.batch + sentence]
@@ -288,12 +316,12 @@ cdef inlined _apply_rules(
     Chart chart, int length, int64_t position, int size, bint viterbi
 ) noexcept nogil:
     """Add every rule's products, at every split, to `size` positions of its parent's sums."""
-    cdef int split, word, lane, count = 0
+    cdef int split, word, lane, run, count = 0
     cdef int64_t right_position, stride = chart.sum_stride(length)
     cdef uint64_t bits
-    cdef Rule rule
     cdef float factor[BLOCK]
-    cdef const Rule* joins = &chart.grammar.joins[0]
+    cdef float total[BLOCK]
+    cdef const Join* join
     cdef const int32_t* span = &chart.exponents[chart.span_offset[length] + position]
     cdef const int32_t* left_span
     cdef const int32_t* right_span
@@ -301,8 +329,12 @@ cdef inlined _apply_rules(
     cdef const uint32_t* right_rows
     cdef const uint64_t* as_left
     cdef const uint64_t* as_right
+    cdef const float* left
+    cdef const float* right
+    for lane in range(size):
+        total[lane] = -INFINITY if viterbi else 0
     for split in range(1, length):
-        right_position = position + split * chart.batch
+        right_position, run = position + split * chart.batch, -1
         left_rows, right_rows = &chart.rows[split, 0], &chart.rows[length - split, 0]
         as_left, as_right = &chart.as_left[split, 0], &chart.as_right[length - split, 0]
         if not viterbi:
@@ -313,29 +345,37 @@ cdef inlined _apply_rules(
         for word in range(chart.as_left.shape[1]):
             bits = as_left[word] & as_right[word]
             while bits:
-                rule = joins[64 * word + lowest_bit(bits)]
+                join = &chart.grammar.joins[64 * word + lowest_bit(bits)]
                 bits &= bits - 1
-                _join(
-                    chart.sum_lanes(rule.parent * stride + position, size),
-                    chart.lanes(left_rows[rule.left] + position, size),
-                    chart.lanes(right_rows[rule.right] + right_position, size),
-                    factor, rule.weight, size, viterbi,
-                )
-                chart.summed[rule.parent] = True
+                if join.run != run and run >= 0:
+                    _end_run(chart, run, position, stride, total, factor, size, viterbi)
+                run = join.run
+                left = chart.lanes(left_rows[join.left] + position, size)
+                right = chart.lanes(right_rows[join.right] + right_position, size)
+                for lane in range(size):
+                    if viterbi:
+                        total[lane] = max(total[lane], left[lane] + right[lane] + join.weight)
+                    else:
+                        total[lane] += left[lane] * join.weight * right[lane]
                 count += 1
+        if run >= 0:
+            _end_run(chart, run, position, stride, total, factor, size, viterbi)
     chart.applications += <int64_t>count * size
 
 
-cdef inlined _join(
-    unshared parent, const float* left, const float* right, const float* factor, float weight,
+cdef inlined _end_run(
+    Chart chart, int run, int64_t position, int64_t stride, float* total, const float* factor,
     int size, bint viterbi,
 ) noexcept nogil:
-    cdef int lane
+    """Move the `total` of a run's rules, which is kept in registers, to their parent's sums."""
+    cdef int lane, parent = chart.grammar.run_parent[run]
+    cdef float* sums = chart.sum_lanes(parent * stride + position, size)
     for lane in range(size):
         if viterbi:
-            parent[lane] = max(parent[lane], left[lane] + right[lane] + weight)
+            sums[lane], total[lane] = max(sums[lane], total[lane]), -INFINITY
         else:
-            parent[lane] += left[lane] * factor[lane] * (right[lane] * weight)
+            sums[lane], total[lane] = sums[lane] + total[lane] * factor[lane], 0
+    chart.summed[parent] = True
 
 
 cdef inline void _list_summed(Chart chart) noexcept nogil:

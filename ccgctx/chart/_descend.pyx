@@ -265,35 +265,42 @@ cdef class Descent:
         """List further binary rules' edges, until the constituent's weigh more than `enough`."""
         cdef Constituent* constituent = &self.constituents[built]
         cdef int stop = self.grammar.binary_range[constituent.category, 1]
-        cdef int word, split, right_position, length = constituent.length
+        cdef int word, split, index, count, length = constituent.length
         cdef int position = constituent.start * self.chart.batch + self.member
         cdef int32_t exponent = self._exponent(length, position)
         cdef uint64_t splits
-        cdef double score, left, right, zero = self.chart.zero
+        cdef double score, left, right
         cdef const Rule* rule
+        cdef int found_split[64]
+        cdef double found_score[64]
         while constituent.next_rule < stop and constituent.listed <= enough:
             rule = &self.grammar.binary[constituent.next_rule]
             constituent.next_rule += 1
             if rule.two_words and length > 2:
                 continue
             for word in range(length // 64 + 1):
-                splits = self.chart.lengths[word, rule.left]
+                splits, count = self.chart.lengths[word, rule.left], 0
                 if word == length // 64:
                     splits &= (1ULL << length % 64) - 1
+                # Most splits give nothing, at random, so they are sifted without a branch.
                 while splits:
                     split = 64 * word + lowest_bit(splits)
                     splits &= splits - 1
-                    right_position = position + split * self.chart.batch
-                    right = self.chart.value(rule.right, length - split, right_position)
-                    if right == zero:
-                        continue
                     left = self.chart.value(rule.left, split, position)
+                    right = self.chart.value(
+                        rule.right, length - split, position + split * self.chart.batch
+                    )
+                    score = left + right if self.grammar.viterbi else left * right
+                    found_split[count], found_score[count] = split, score
+                    count += score > self.chart.zero
+                for index in range(count):
+                    split, score = found_split[index], found_score[index]
                     if self.grammar.viterbi:
-                        score = left + right + rule.weight
+                        score += rule.weight
                     else:
-                        score = left * right * rule.weight * _wide_power_of_two(
+                        score *= rule.weight * _wide_power_of_two(
                             self._exponent(split, position)
-                            + self._exponent(length - split, right_position)
+                            + self._exponent(length - split, position + split * self.chart.batch)
                             - exponent
                         )
                     self._add_edge(built, rule.production, rule.left, rule.right, split, score)

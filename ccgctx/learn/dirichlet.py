@@ -1,9 +1,14 @@
 """Many Dirichlet distributions of different sizes, side by side in one array."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+
+from ccgctx._util._gamma import draw_gammas
+
+_LEAST_DRAW = 1e-36  # the kernel gives no less than a tenth of this
 
 
 @dataclass(frozen=True)
@@ -30,24 +35,29 @@ class Dirichlets:
         leftover = concentration * np.maximum(1 - covered, 0)
         return cls(group, log_mean + np.log(concentration)[group], leftover)
 
+    @cached_property
+    def _pseudo_counts(self) -> NDArray[np.float64]:
+        return np.exp(self.log_pseudo_counts)
+
     def log_mean(self, counts: NDArray[np.float64] | float = 0.0) -> NDArray[np.float64]:
         with np.errstate(divide="ignore"):
             log_weights = np.logaddexp(self.log_pseudo_counts, np.log(counts))
-        return self._normalised(log_weights, self.leftover)
+        return log_weights - self._log_totals(self._pseudo_counts + counts, self.leftover)
 
     def log_draw(
         self, counts: NDArray[np.float64], rng: np.random.Generator
     ) -> NDArray[np.float64]:
         """A draw from each posterior. Outcomes too light for a float come out as -inf."""
-        with np.errstate(divide="ignore"):
-            log_weights = np.log(rng.standard_gamma(np.exp(self.log_pseudo_counts) + counts))
-        return self._normalised(log_weights, rng.standard_gamma(self.leftover))
+        draws = np.concatenate([self._pseudo_counts + counts, self.leftover], dtype=np.float32)
+        draw_gammas(int(rng.integers(2**63)), draws)
+        weights, leftover = draws[: len(counts)], draws[len(counts) :]
+        log_weights = np.where(weights > _LEAST_DRAW, np.log(weights), -np.inf)
+        return log_weights - self._log_totals(weights, leftover)
 
-    def _normalised(
-        self, log_weights: NDArray[np.float64], leftover: NDArray[np.float64]
+    def _log_totals(
+        self, weights: NDArray[np.floating], leftover: NDArray[np.floating]
     ) -> NDArray[np.float64]:
-        totals = np.bincount(self.group, np.exp(log_weights), len(leftover)) + leftover
-        # Without the floor, a distribution whose every draw underflowed would give NaN.
-        log_totals = np.log(np.maximum(totals, np.finfo(np.float64).tiny))
-        normalised: NDArray[np.float64] = log_weights - log_totals[self.group]
-        return normalised
+        """Of each outcome's distribution."""
+        totals = np.bincount(self.group, weights, len(leftover)) + leftover
+        # Without the floor, a distribution whose every weight underflowed would give NaN.
+        return np.log(np.maximum(totals, np.finfo(np.float64).tiny)).take(self.group)

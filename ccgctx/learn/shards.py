@@ -11,7 +11,7 @@ from ccgctx.chart.batch import Brackets
 from ccgctx.text.vocabulary import Text
 from ccgctx.words.protocol import Shard
 
-_FEWEST_SHARDS = 8
+_FEWEST_SHARDS = 4
 _SHARD_TOKENS = 6_000
 
 
