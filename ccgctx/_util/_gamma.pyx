@@ -5,8 +5,9 @@ This is Marsaglia and Tsang's method, free of branches.
 
 from libc.math cimport fabsf, sqrtf
 from libc.stdint cimport int64_t, uint64_t
+from libc.string cimport memcpy
 
-from ccgctx._util._common cimport LANES, bits_of_float, dispatched, float_from_bits, next_random
+from ccgctx._util._common cimport LANES, dispatched, inlined, next_random, unshared
 from ccgctx._util._lanewise cimport HALF, ONE, TWO, hashed_uniform, vector_exp, vector_log
 
 cdef enum:
@@ -15,47 +16,57 @@ cdef enum:
 
 def draw_gammas(uint64_t key, float[::1] shapes):
     """Replace each shape by a draw, which depends only on the key and the shapes."""
-    cdef int64_t block, first
-    cdef int count, index, retry
-    cdef int pending[BLOCK]
-    cdef float waiting[BLOCK]
-    cdef float draws[BLOCK]
     with nogil:
-        for index in range(BLOCK):
-            waiting[index] = 1
-        for block in range((shapes.shape[0] + BLOCK - 1) // BLOCK):
-            first = block * BLOCK
-            count = min(shapes.shape[0] - first, <int64_t>BLOCK)
-            for index in range(count):
-                pending[index], waiting[index] = index, shapes[first + index]
-            while count:
-                _attempt(next_random(&key), waiting, draws, count)
-                retry = 0
-                for index in range(count):
-                    shapes[first + pending[index]] = draws[index]
-                    if draws[index] < 0:
-                        pending[retry], waiting[retry] = pending[index], waiting[index]
-                        retry += 1
-                count = retry
+        draw_in_place(key, &shapes[0], shapes.shape[0])
 
 
-cdef dispatched _attempt(uint64_t key, const float* shapes, float* draws, int count) noexcept nogil:
-    """One try at each draw; a rejected one is negative."""
+cdef void draw_in_place(uint64_t key, float* shapes, int64_t size) noexcept nogil:
+    cdef int64_t block
+    for block in range((size + BLOCK - 1) // BLOCK):
+        _draw_block(&key, shapes + block * BLOCK, min(size - block * BLOCK, <int64_t>BLOCK))
+
+
+cdef dispatched _draw_block(uint64_t* state, float* result, int count) noexcept nogil:
+    cdef int index, retry
+    cdef int pending[BLOCK]
+    cdef float shapes[BLOCK]
+    cdef float draws[BLOCK]
+    for index in range(BLOCK):
+        pending[index], shapes[index] = index, 1
+    memcpy(shapes, result, count * sizeof(float))
+    while count:
+        _attempt(next_random(state), shapes, draws, (count + LANES - 1) // LANES * LANES)
+        retry = 0
+        for index in range(count):
+            result[pending[index]] = draws[index]
+            pending[retry], shapes[retry] = pending[index], shapes[index]
+            retry += draws[index] < 0
+        count = retry
+
+
+cdef inlined _attempt(uint64_t key, const float* shapes, unshared draws, int count) noexcept nogil:
+    """One try at each draw; a rejected one is negative. Short loops overlap better than one."""
     cdef int index
-    cdef float centre, normal, step, cube, slack, boost, draw
-    cdef bint accepted
-    for index in range((count + LANES - 1) // LANES * LANES):
+    cdef float centre, normal, step, cube, boost, draw
+    cdef float margins[BLOCK]
+    for index in range(count):
+        draws[index] = sqrtf(-TWO * vector_log(hashed_uniform(key, 3 * index)))
+    for index in range(count):
+        draws[index] *= _sine(hashed_uniform(key, 3 * index + 1))
+    for index in range(count):
+        margins[index] = vector_log(hashed_uniform(key, 3 * index + 2))
+    for index in range(count):
         # Gamma(a) is Gamma(a + 1) times uniform ** (1 / a), which suits every shape.
-        centre = shapes[index] + <float>(2.0 / 3.0)
-        normal = sqrtf(-TWO * vector_log(hashed_uniform(key, 4 * index)))
-        normal *= _sine(hashed_uniform(key, 4 * index + 1))
+        centre, normal = shapes[index] + <float>(2.0 / 3.0), draws[index]
         step = ONE + normal / sqrtf(<float>9 * centre)
         cube = step * step * step
-        slack = HALF * normal * normal + centre * (ONE - cube + vector_log(fabsf(cube)))
-        accepted = (step > 0) & (vector_log(hashed_uniform(key, 4 * index + 2)) < slack)
-        boost = vector_exp(vector_log(hashed_uniform(key, 4 * index + 3)) / shapes[index])
-        draw = centre * cube * boost + <float>1e-37  # never 0, which has no negative
-        draws[index] = float_from_bits(bits_of_float(draw) | (accepted - 1) << 31)
+        margins[index] -= HALF * normal * normal + centre * (ONE - cube + vector_log(fabsf(cube)))
+        draws[index] = centre * cube
+    for index in range(count):
+        # The margin by which a draw is accepted is itself the logarithm of a fresh uniform.
+        boost = vector_exp(-fabsf(margins[index]) / shapes[index])
+        draw = fabsf(draws[index]) * boost + <float>1e-37  # never 0, which has no negative
+        draws[index] = draw if (draws[index] > 0) & (margins[index] < 0) else -draw
 
 
 cdef inline float _sine(float fraction) noexcept nogil:

@@ -42,7 +42,8 @@ class Corpus:
     dictionary: Dictionary
     """The user's, with the gold trees' words and the corrected ones added."""
     raw: list[Sentence]
-    """Shortest first, which lets the chart fill several sentences at once."""
+    """Shortest first, which lets the chart fill several sentences at once. Those with only
+    listed words go together, since they need fewer categories."""
     gold: list[Derivation]
     too_long: int
     ud_trees: Mapping[int, Analysis]
@@ -74,7 +75,8 @@ class Corpus:
                 f"the text has no sentence of 1 to {MAX_SENTENCE_TOKENS} tokens; "
                 "put one sentence on each line, or give --paragraphs"
             )
-        fitting.sort(key=lambda sentence: len(sentence.words))
+        listed = frozenset(dictionary)
+        fitting.sort(key=lambda each: (len(each.words), listed.issuperset(each.words)))
         corrected = ((each.words[at], tag) for each in fitting for at, tag in each.corrections)
         dictionary = _with_uses(dictionary, corrected)
         ud_trees = {len(fitting) + place: analysis for place, analysis in ud.items()}

@@ -12,14 +12,14 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx._util._gamma import draw_gammas
 from ccgctx._util.archive import Arrays, require
-from ccgctx._util.sparse import Rows, locate
+from ccgctx._util.sparse import Rows, locate, offsets
 from ccgctx.chart.weights import WordWeights
 from ccgctx.text.vocabulary import UNKNOWN, Text, Vocabulary
 from ccgctx.words.protocol import Sample, TrainingSet, WordDraw
+from ccgctx.words.published._table import Table
 
-_BLOCK_DRAWS = 100_000
+_BLOCK_DRAWS = 130_000
 
 
 class Constants(NamedTuple):
@@ -143,6 +143,8 @@ class PublishedLearner:
         row = np.arange(len(prior.listed), dtype=np.int32)
         row[prior.open_words] = known + np.arange(len(prior.open_words))
         self._token_row = row[self._token_word]
+        self._tokens = np.argsort(self._token_row, kind="stable")
+        self._token_start = offsets(np.bincount(self._token_row, minlength=known + len(prior.open_words)))
 
     def learn(self, state: Arrays, sample: Sample) -> Arrays:
         return state
@@ -168,35 +170,17 @@ class PublishedLearner:
         size, width, entries = len(prior.open_words), len(tags), len(listed.column)
         start = np.concatenate([listed.start[:known], entries + width * np.arange(size + 1)])
         table = Rows(start, np.empty(start[-1], np.int32), np.empty(start[-1], np.float32))
-        seen = Rows.count_pairs(self._token_row, sample.supertags, len(table))
-        place = np.full(len(prior.base), -1)
-        place[tags] = np.arange(width)
-
-        def draw_listed(key: int) -> NDArray[np.float64]:
-            own, drawn = seen.section(slice(0, known)), table.value[:entries]
-            table.column[:entries] = listed.column
-            drawn[:] = listed.value + listed.count(own.row, own.column, own.value)
-            draw_gammas(key, drawn)
-            return np.bincount(listed.column, drawn, len(place))[tags].astype(np.float64)
-
-        def draw_open(first: int, key: int) -> NDArray[np.float64]:
-            words = prior.open_words[first : first + block]
-            rows = slice(known + first, known + first + len(words))
-            own, cells = seen.section(rows), slice(start[rows.start], start[rows.stop])
-            table.column[cells].reshape(len(words), width)[:] = tags
-            drawn = table.value[cells].reshape(len(words), width)
-            np.multiply(prior.frequency[words, None], prior.slope[tags], out=drawn)
-            drawn += prior.base[tags]
-            own = own.where(place[own.column] >= 0)
-            drawn[own.row, place[own.column]] += own.value
-            draw_gammas(key, table.value[cells])
-            return np.asarray(drawn.sum(axis=0), dtype=np.float64)
-
-        block = _BLOCK_DRAWS // max(width, 1)
-        firsts = range(0, size, block)
-        listed_key, *keys = sample.rng.integers(2**63, size=1 + len(firsts)).tolist()
-        sums = self._data.map(lambda job: draw_open(*job), zip(firsts, keys, strict=True))
-        return table, np.sum([draw_listed(listed_key), *sums], axis=0)
+        place = np.full(len(prior.base) + 1, -1, dtype=np.int32)
+        place[tags + 1] = np.arange(width)
+        uses = self._token_start, sample.supertags.take(self._tokens)
+        opens = prior.frequency[prior.open_words], tags, place, prior.base[tags], prior.slope[tags]
+        kernel = Table(table, listed, *opens, *uses)
+        # An even number of blocks, so that threads finish together.
+        count = 2 * (1 + start[-1] // (2 * _BLOCK_DRAWS))
+        cuts = np.unique(np.searchsorted(start, np.linspace(0, start[-1], count + 1))).tolist()
+        keys = sample.rng.integers(2**63, size=len(cuts) - 1).tolist()
+        sums = self._data.map(lambda job: kernel.draw(*job), zip(cuts, cuts[1:], keys, strict=False))
+        return table, np.sum(list(sums), axis=0, dtype=np.float64)
 
     def unpruned(self, state: Arrays, shard: int) -> None:
         return None
