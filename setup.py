@@ -12,14 +12,20 @@ checked = os.environ.get("CCGCTX_BOUNDS_CHECK") == "1"
 flags = ["-O3", "-g0", "-fno-trapping-math", "-fno-math-errno", "-fno-wrapv"]
 flags += ["--param=max-completely-peel-times=8", "--param=unroll-jam-max-unroll=1"]
 
+# The kernels share one copy of Cython's own code, so they build and load faster.
+SHARED = "ccgctx._util._shared"
+build_dir = "build/checked" if checked else "build/fast"
+kernels = Extension(
+    "*", ["ccgctx/**/*.pyx"], extra_compile_args=[] if sys.platform == "win32" else flags
+)
+
 setup(
     packages=[*find_packages(include=["ccgctx*"]), "ccgctx.corpora"],
     package_dir={"ccgctx": "ccgctx", "ccgctx.corpora": "corpora"},
     ext_modules=cythonize(
-        Extension(
-            "*", ["ccgctx/**/*.pyx"], extra_compile_args=[] if sys.platform == "win32" else flags
-        ),
-        build_dir="build/checked" if checked else "build/fast",
+        [kernels, Extension(SHARED, [f"{build_dir}/_shared.c"])],
+        shared_utility_qualified_name=SHARED,
+        build_dir=build_dir,
         compiler_directives={
             "language_level": 3,
             "boundscheck": checked,

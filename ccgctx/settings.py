@@ -73,9 +73,9 @@ class Settings:
     """The same holds beside unknown words, if it lists this share of its text's distinct words."""
     parse_factors: bool = True
     """Whether parsing uses the tree factors, or the PCFG alone."""
-    parse_samples: int = 100
+    parse_samples: int = 50
     """How many sampled trees a consensus is formed from."""
-    parse_beam: float = 3e-5
+    parse_beam: float = 3e-4
     """As `beam`, for those samples."""
     supertag_worth: float = 0.1
     root_worth: float = 1.0

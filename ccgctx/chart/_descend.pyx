@@ -2,12 +2,15 @@
 
 cimport cython
 from libc.math cimport INFINITY, M_LN2, log
-from libc.stdint cimport int16_t, int32_t, int64_t, uint64_t
+from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
 from ccgctx._inside cimport Chart, Grammar, Rule, Sentences
 from ccgctx._util._common cimport lowest_bit, next_random
 from ccgctx.chart._node cimport NO_DEPENDENT, Node
+
+from functools import reduce
+from itertools import product
 
 import numpy as np
 
@@ -27,6 +30,11 @@ cdef struct Edge:
     int32_t next  # the constituent's following edge
     double score  # Viterbi's, or the total weight of the constituent's edges up to this one
 
+# Successive numbers from 0 to 1, in units of 2 ** -32.
+cdef struct Draws:
+    uint32_t last
+    uint32_t step
+
 # A category over a span, with its edges as far as anyone has needed them.
 cdef struct Constituent:
     int32_t category
@@ -36,11 +44,19 @@ cdef struct Constituent:
     int32_t first_edge
     int32_t last_edge
     int32_t next_rule  # the first binary rule whose edges are not listed yet
+    Draws draws
     double inside
     double listed  # the total weight of the listed edges
 
 _EDGE = np.dtype([("node", "i4,i2,i2,i2,i2"), ("links", "i4,i4,i4,i4,i4,i4,i4"), ("score", "f8")])
-_CONSTITUENT = np.dtype("i4,i2,i2,i4,i4,i4,i4,f8,f8")
+_CONSTITUENT = np.dtype("i4,i2,i2,i4,i4,i4,i4,u4,u4,f8,f8")
+
+# Adding one of these over and over covers the unit interval evenly, since no fraction is near it:
+# their continued fractions have only ones and twos.
+cdef uint32_t EVEN_STEPS[16]
+for number, terms in enumerate(product((1, 2), repeat=4)):
+    fraction = reduce(lambda rest, term: 1 / (term + rest), [*terms * 8, 2], 0)
+    EVEN_STEPS[number] = int(fraction * 2**32)
 
 
 @cython.final
@@ -65,6 +81,8 @@ cdef class Descent:
     cdef int root_count, constituent_count, edge_count
     cdef int member  # the sentence being read, within its batch
     cdef uint64_t random_state
+    cdef bint spread
+    cdef Draws root_draws
 
     def __init__(self, Chart chart, Grammar grammar, Sentences sentences):
         chart.prepare(grammar, sentences)
@@ -74,12 +92,13 @@ cdef class Descent:
         self.root_scores = np.empty(grammar.categories)
         self.roots = np.empty(grammar.categories, dtype=np.int32)
 
-    def draw(self, const uint64_t[::1] seeds, Node[::1] nodes, int64_t[:, ::1] sizes):
+    def draw(self, const uint64_t[::1] seeds, Node[::1] nodes, int64_t[:, ::1] sizes, bint spread):
         """Write the chosen sentences' trees one after another.
 
-        seeds  (sentences,) of each sentence's random stream
-        nodes  written: each tree's nodes in pre-order; there must be room for the largest trees
-        sizes  (sentences, samples) written: each tree's number of nodes, if there is a tree
+        seeds   (sentences,) of each sentence's random stream
+        nodes   written: each tree's nodes in pre-order; there must be room for the largest trees
+        sizes   (sentences, samples) written: each tree's number of nodes, if there is a tree
+        spread  whether each constituent's draws step evenly from a random start, or are independent
 
         Returns each sentence's log total weight or, with Viterbi, its best tree's log weight.
         """
@@ -87,7 +106,7 @@ cdef class Descent:
         cdef int64_t start = 0, end
         totals = np.full(seeds.shape[0], -np.inf)
         cdef double[::1] log_totals = totals
-        self.nodes = nodes
+        self.nodes, self.spread = nodes, spread
         with nogil:
             while first < self.chart.sentences.chosen.shape[0]:
                 batch = self.chart.fill(first)
@@ -96,6 +115,7 @@ cdef class Descent:
                     self.member, self.random_state = member, seeds[sentence]
                     log_totals[sentence] = self._list_roots()
                     self._forget()
+                    self.root_draws = self._new_draws()
                     for sample in range(sizes.shape[1] if self.root_count else 0):
                         root = self._visit(self._choose_root(), 0, self.chart.words)
                         end = self._expand(root, start)
@@ -152,7 +172,7 @@ cdef class Descent:
                 if self.root_scores[index] > self.root_scores[chosen]:
                     chosen = index
         else:
-            threshold = self._uniform() * self.root_scores[self.root_count - 1]
+            threshold = self._uniform(&self.root_draws) * self.root_scores[self.root_count - 1]
             for index in range(self.root_count - 1):
                 chosen += self.root_scores[index] <= threshold
         return self.roots[chosen]
@@ -185,7 +205,8 @@ cdef class Descent:
             chosen = self._best_edge(built)
         else:
             # The edges' weights sum to the inside value, so listing can stop at the sampled one.
-            threshold = self._uniform() * self.constituents[built].inside
+            threshold = self._uniform(&self.constituents[built].draws)
+            threshold *= self.constituents[built].inside
             if self.constituents[built].listed <= threshold:
                 self._list_edges(built, threshold)
             chosen = self.constituents[built].first_edge
@@ -231,7 +252,7 @@ cdef class Descent:
                 self.constituents = np.tile(self.constituents.base, 2)
         self.constituents[built] = Constituent(
             category, start, length, span[0], NONE, NONE,
-            self.grammar.binary_range[category, 1 if length == 1 else 0], inside, 0,
+            self.grammar.binary_range[category, 1 if length == 1 else 0], self._new_draws(), inside, 0,
         )
         span[0] = built
         self.constituent_count += 1
@@ -334,8 +355,13 @@ cdef class Descent:
     cdef inline int32_t _exponent(self, int length, int position) noexcept nogil:
         return self.chart.exponents[self.chart.span_offset[length] + position]
 
-    cdef inline double _uniform(self) noexcept nogil:
-        return (next_random(&self.random_state) >> 11) * (1.0 / 9007199254740992.0)
+    cdef inline Draws _new_draws(self) noexcept nogil:
+        cdef uint64_t bits = next_random(&self.random_state)
+        return Draws(bits >> 32, EVEN_STEPS[bits % 16])
+
+    cdef inline double _uniform(self, Draws* draws) noexcept nogil:
+        draws.last += draws.step if self.spread else next_random(&self.random_state)
+        return draws.last * (1.0 / 4294967296.0)
 
 
 cdef inline double _wide_power_of_two(int64_t exponent) noexcept nogil:

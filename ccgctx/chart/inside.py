@@ -104,10 +104,13 @@ class ChartGrammar:
         seeds: NDArray[np.uint64] | None = None,
         samples: int = 1,
         chosen: NDArray[np.intp] | None = None,
+        spread: bool = False,
     ) -> tuple[Trees, NDArray[np.float64]]:
         """Sampled trees and each sentence's log total weight; or Viterbi trees and their own.
 
-        Only the `chosen` sentences, if given in rising order, get trees.
+        Only the `chosen` sentences, if given in rising order, get trees. A sentence's samples are
+        independent unless `spread`: each is then as likely as before, but together they take each
+        constituent's edges in nearly their true shares, so that half as many will do.
         """
         if seeds is None:
             seeds = np.zeros(len(batch), dtype=np.uint64)
@@ -115,6 +118,6 @@ class ChartGrammar:
         most_nodes = 2 * batch.text.token_start[-1] * (1 + self.tables.longest_unary_chain)
         nodes = np.empty(samples * most_nodes, dtype=NODE)
         sizes = np.zeros((len(batch), samples), dtype=np.int64)
-        log_totals = self.descent(batch, chosen).draw(seeds, nodes, sizes)
+        log_totals = self.descent(batch, chosen).draw(seeds, nodes, sizes, spread)
         start = offsets(sizes.ravel())
         return Trees(self.tables, nodes[: start[-1]], start, samples), log_totals

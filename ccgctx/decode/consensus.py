@@ -18,7 +18,7 @@ class ConsensusSearch:
     def __call__(self, batch: Batch) -> Trees:
         settings, tables = self._model.settings, self._model.tables
         # Every sentence gets the same seed, so its parse depends on nothing but its words.
-        samples, _ = self._grammar.draw(batch, samples=settings.parse_samples)
+        samples, _ = self._grammar.draw(batch, samples=settings.parse_samples, spread=True)
         consensus = _consensus.Consensus(
             tables.productions,
             tables.first_terminal,

@@ -52,6 +52,49 @@ def test_totals_and_viterbi_scores_match_enumeration(seed):
         assert tuple(samples.productions(index)) in (scores or [()])
 
 
+@pytest.mark.parametrize("count", [5, 16, 23, 48, 70])
+def test_many_rules_and_wide_batches_match_the_textbook_recurrence(count):
+    """Enough rules to fill several words of a set, and enough positions for each size of block."""
+    rng = np.random.default_rng(count)
+    tables, weights = random_grammar(rng, size=12, tag_count=8, binary=200)
+    sentences = [random_sentence(rng, tables, 5) for _ in range(count)]
+    _, totals = ChartGrammar(tables, weights).draw(batch(sentences))
+    weight, (parent, left, right) = np.exp(weights.productions), tables.productions.T
+    binary = tables.arity == 2
+
+    def inside(words):
+        cell = np.zeros(12)
+        if len(words) == 1:
+            cell[:8] = words[0] * weight[tables.first_terminal :]
+        for split in range(1, len(words)):
+            products = inside(words[:split])[left] * inside(words[split:])[right] * weight
+            cell += np.bincount(parent[binary], products[binary], 12)
+        for rule in np.flatnonzero(tables.arity == 1):
+            cell[parent[rule]] += cell[left[rule]] * weight[rule]
+        return cell
+
+    expected = [np.log(inside(words) @ np.exp(weights.root)) for words in sentences]
+    assert totals == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_spread_samples_are_each_exact_and_together_more_even(seed):
+    tables, weights, words, trees = ambiguous_case(seed, fewest=20)
+    grammar, sentences = ChartGrammar(tables, weights), batch([words] * 4_000)
+    seeds = np.random.default_rng(seed).integers(2**63, size=4_000, dtype=np.uint64)
+    spread, independent = (grammar.draw(sentences, seeds, 20, spread=s)[0] for s in (True, False))
+    counts = Counter(tuple(spread.productions(20 * at + 19)) for at in range(4_000))
+    exact = normalised([tree.log_weight(weights, words) for tree in trees])
+    assert fit_p_value([counts[tree.productions] for tree in trees], exact) > 1e-4
+
+    def variance(drawn):
+        """Of the number of times that a sentence's samples use each production."""
+        uses = (drawn.nodes["production"] == each for each in range(len(tables.productions)))
+        return sum(drawn.sums(used.astype(float)).sum(axis=1).var() for used in uses)
+
+    assert variance(spread) < variance(independent) / 2
+
+
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("bracket", [None, (1, 3)])
 def test_sample_frequencies_match_enumeration(seed, bracket):

@@ -144,7 +144,9 @@ class PublishedLearner:
         row[prior.open_words] = known + np.arange(len(prior.open_words))
         self._token_row = row[self._token_word]
         self._tokens = np.argsort(self._token_row, kind="stable")
-        self._token_start = offsets(np.bincount(self._token_row, minlength=known + len(prior.open_words)))
+        self._token_start = offsets(
+            np.bincount(self._token_row, minlength=known + len(prior.open_words))
+        )
 
     def learn(self, state: Arrays, sample: Sample) -> Arrays:
         return state
@@ -179,7 +181,9 @@ class PublishedLearner:
         count = 2 * (1 + start[-1] // (2 * _BLOCK_DRAWS))
         cuts = np.unique(np.searchsorted(start, np.linspace(0, start[-1], count + 1))).tolist()
         keys = sample.rng.integers(2**63, size=len(cuts) - 1).tolist()
-        sums = self._data.map(lambda job: kernel.draw(*job), zip(cuts, cuts[1:], keys, strict=False))
+        sums = self._data.map(
+            lambda job: kernel.draw(*job), zip(cuts, cuts[1:], keys, strict=False)
+        )
         return table, np.sum(list(sums), axis=0, dtype=np.float64)
 
     def unpruned(self, state: Arrays, shard: int) -> None:
