@@ -252,7 +252,7 @@ cdef class Descent:
                 self.constituents = np.tile(self.constituents.base, 2)
         self.constituents[built] = Constituent(
             category, start, length, span[0], NONE, NONE,
-            self.grammar.binary_range[category, 1 if length == 1 else 0], self._new_draws(), inside, 0,
+            self.grammar.binary_range[category, length == 1], self._new_draws(), inside, 0,
         )
         span[0] = built
         self.constituent_count += 1

@@ -76,7 +76,7 @@ class Corpus:
                 "put one sentence on each line, or give --paragraphs"
             )
         listed = frozenset(dictionary)
-        fitting.sort(key=lambda each: (len(each.words), listed.issuperset(each.words)))
+        fitting.sort(key=lambda each: (len(each.words), not listed.issuperset(each.words)))
         corrected = ((each.words[at], tag) for each in fitting for at, tag in each.corrections)
         dictionary = _with_uses(dictionary, corrected)
         ud_trees = {len(fitting) + place: analysis for place, analysis in ud.items()}
