@@ -24,7 +24,7 @@ from ccgctx.text.tokenize import Tokenizer
 
 Roots = Iterable[Category | str] | Category | str
 
-_BATCH_TOKENS = 2_000
+_BATCH_TOKENS = 3_000
 
 
 class Parser:

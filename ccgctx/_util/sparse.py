@@ -55,7 +55,9 @@ class Rows:
 
     @classmethod
     def of_dense(cls, table: NDArray[np.float32], kept: NDArray[np.bool_]) -> Rows:
-        return cls(offsets(kept.sum(axis=1)), np.nonzero(kept)[1].astype(np.int32), table[kept])
+        entries, (height, width) = np.flatnonzero(kept), kept.shape
+        start = entries.searchsorted(width * np.arange(height + 1))
+        return cls(start, (entries % max(width, 1)).astype(np.int32), table.take(entries))
 
     @classmethod
     def of_columns(cls, columns: Integers) -> Rows:
@@ -108,7 +110,9 @@ class Rows:
         return self.with_values(self.value / np.repeat(self.sums().astype(np.float32), self.sizes))
 
     def where(self, kept: NDArray[np.bool_]) -> Rows:
-        return Rows(offsets(kept)[self.start], self.column[kept], self.value[kept])
+        entries = np.flatnonzero(kept)  # taking by number is much faster than by mask
+        start = entries.searchsorted(self.start)
+        return Rows(start, self.column.take(entries), self.value.take(entries))
 
     def beside(self, other: Rows, first_column: int) -> Rows:
         """Each row followed by the same row of `other`, whose columns start at `first_column`."""
@@ -131,7 +135,7 @@ class Rows:
 
     def take(self, rows: Integers) -> Rows:
         start, entries = locate(self.start, rows)
-        return Rows(start, self.column[entries], self.value[entries])
+        return Rows(start, self.column.take(entries), self.value.take(entries))
 
     def section(self, rows: slice) -> Rows:
         start = self.start[rows.start : rows.stop + 1]

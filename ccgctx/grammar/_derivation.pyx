@@ -4,6 +4,10 @@
 from ccgctx.grammar.heads import explain
 
 
+cdef extern from "Python.h":
+    void PyObject_GC_UnTrack(void* container)
+
+
 cpdef list nodes(derivation):
     """Children before their parent, left to right."""
     cdef list pending = [derivation], visited = []
@@ -87,5 +91,10 @@ def build(node_type, list shapes, productions, words):
             node.children, node.word = (built.pop(),), ""
         else:
             node.children, node.word = (built.pop(), built.pop()), ""
+        # A tree has no cycle, and searching a corpus of them for one takes a tenth of the time.
+        PyObject_GC_UnTrack(<void*>node)
+        if arity:
+            children = node.children
+            PyObject_GC_UnTrack(<void*>children)
         built.append(node)
     return built[0]

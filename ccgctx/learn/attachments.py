@@ -13,7 +13,7 @@ from ccgctx.words.learned import _attachments
 from ccgctx.words.learned._network import Layers
 from ccgctx.words.learned.attachments import AttachmentFactor, output_count, token_inputs
 from ccgctx.words.learned.constants import CONSTANTS
-from ccgctx.words.learned.network import Network, Recipe
+from ccgctx.words.learned.network import Inputs, Network, Recipe
 from ccgctx.words.learned.profiles import Profiler
 from ccgctx.words.learned.spelling import brief_spellings
 from ccgctx.words.protocol import TrainingSet
@@ -56,13 +56,15 @@ class AttachmentLearner:
         if not any(drawn.any() for drawn in draws):
             return {}
 
-        def examples(part: int) -> tuple[Batch, NDArray[np.int32]]:
+        def examples(part: int) -> tuple[Inputs, NDArray[np.int64], NDArray[np.int32]]:
             chosen = np.flatnonzero(draws[part])
-            return batch_of(part).take(chosen), trees[part].take(chosen).heads()
+            batch = batch_of(part).take(chosen)
+            inputs = token_inputs(batch, self._profiler, state["tag_frequency"])
+            return inputs, batch.text.lengths, trees[part].take(chosen).heads()
 
         parts = [part for part, drawn in enumerate(draws) if drawn.any()]
-        batches, heads = zip(*self._data.map(examples, parts), strict=True)
-        token_start = offsets(np.concatenate([batch.text.lengths for batch in batches]))
+        inputs, lengths, heads = zip(*self._data.map(examples, parts), strict=True)
+        token_start = offsets(np.concatenate(lengths))
         times = np.concatenate([drawn[drawn > 0] for drawn in draws])
         sentences, all_heads = np.repeat(np.arange(len(times)), times), np.concatenate(heads)
 
@@ -70,10 +72,9 @@ class AttachmentLearner:
             order = rng.permutation(sentences)
             _attachments.learn_heads(layers, order, token_start, all_heads, self._distance_class)
 
-        inputs = token_inputs(batches, self._profiler, state["tag_frequency"])
         bias = np.zeros(output_count(self._distance_class))
         network = Network.trained(
-            inputs, self._profiler.features, bias, RECIPE, teach, rng, self._data.map
+            Inputs.stack(inputs), self._profiler.features, bias, RECIPE, teach, rng, self._data.map
         )
         return state | prefixed("network", vars(network))
 

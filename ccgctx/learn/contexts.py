@@ -77,6 +77,9 @@ class RelativeContexts:
     """
 
     def __init__(self, tables: Tables, log_pcat: NDArray[np.float64], settings: Settings) -> None:
+        from ccgctx.learn.predicted_contexts import predicted_contexts  # scipy is slow to import
+
+        self._predicted = predicted_contexts
         self._tables, self._power = tables, settings.context_power
         base, combines = prior_parts(tables, log_pcat, settings.context)
         observable = np.r_[: tables.tag_count, len(tables.categories)]
@@ -94,9 +97,7 @@ class RelativeContexts:
         self, counts: Counts, live: NDArray[np.bool_], rng: np.random.Generator | None
     ) -> ContextFactor:
         """The posterior mean of each ratio, raised to the power."""
-        from ccgctx.learn.predicted_contexts import predicted_contexts  # scipy is slow to import
-
-        used, expected = predicted_contexts(self._tables, counts)
+        used, expected = self._predicted(self._tables, counts)
         height, width = table_shape(self._tables)
         observed = counts.contexts.take(used).dense(width)
         # Elsewhere the counts would move the prior by under a hundredth.

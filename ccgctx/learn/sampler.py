@@ -5,6 +5,7 @@ from __future__ import annotations
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import pairwise
 from typing import TypeVar
 
@@ -18,6 +19,7 @@ from ccgctx.chart.factors import TreeFactor
 from ccgctx.chart.inside import Beam, ChartGrammar, merits
 from ccgctx.chart.trees import Trees
 from ccgctx.chart.weights import Weights
+from ccgctx.grammar.tables import Tables
 from ccgctx.learn.attachments import AttachmentLearner
 from ccgctx.learn.contexts import PublishedContexts, RelativeContexts
 from ccgctx.learn.pcfg import RulePrior, without_dead_rules
@@ -55,6 +57,17 @@ class State:
         return sum(int(trees.parsed.sum()) for trees in self.trees)
 
 
+def _factor_learners(
+    data: TrainingSet, tables: Tables
+) -> tuple[RelativeContexts | PublishedContexts | None, AttachmentLearner | None]:
+    settings = data.settings
+    contexts = RelativeContexts if settings.context_factor == "relative" else PublishedContexts
+    return (
+        None if settings.context == "none" else contexts(tables, data.log_pcat, settings),
+        AttachmentLearner(data) if settings.attachments else None,
+    )
+
+
 class Sampler:
     def __init__(self, data: TrainingSet, gold: Trees) -> None:
         self.data, self.shards, self.tables = data, data.shards[: data.raw_shards], gold.tables
@@ -68,12 +81,12 @@ class Sampler:
             if settings.root_prior == "complete"
             else PublishedRoots(log_pcat)
         )
-        contexts = RelativeContexts if settings.context_factor == "relative" else PublishedContexts
-        self.contexts = None if settings.context == "none" else contexts(tables, log_pcat, settings)
+        # The factors get ready on the pool, while the word model's first stages leave it idle.
+        factors = data.map(partial(_factor_learners, data), [tables])
         self.words: WordLearner = (
             PublishedLearner(data) if settings.words == "published" else WordModelLearner(data)
         )
-        self.attachments = AttachmentLearner(data) if settings.attachments else None
+        self.contexts, self.attachments = next(factors)
         self._no_rows = Rows.stack([])
         self._seconds = np.arange(data.raw_shards, dtype=np.float64)
 

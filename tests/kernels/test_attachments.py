@@ -40,7 +40,7 @@ def arc_scores(outputs):
 
 
 def tree_weight(factor, words):
-    inputs = token_inputs([batch([words])], factor.profiler, factor.tag_frequency)
+    inputs = token_inputs(batch([words]), factor.profiler, factor.tag_frequency)
     scores = np.mean([arc_scores(each) for each in factor.network.all_scores(inputs)], axis=0)
     arcs = factor.power * log_softmax(scores, axis=1)
     return lambda tree: arcs[np.arange(len(words)), tree.heads].sum()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -22,23 +22,16 @@ from ccgctx.words.learned.profiles import Profiler
 from ccgctx.words.learned.spelling import Features, brief_spelling
 
 
-def token_inputs(
-    batches: Sequence[Batch], profiler: Profiler, tag_frequency: NDArray[np.float32]
-) -> Inputs:
-    """For the tokens of all the batches in turn."""
-    profiles, around, first = [], [], 0
-    for batch in batches:
-        weights, text = batch.words.by_token(), batch.text
-        shares = weights.with_values(weights.value * tag_frequency[weights.column]).normalised()
-        words, token_word = np.unique(text.token_word, return_inverse=True)
-        spellings = profiler.spellings.of_words([text.words[word] for word in words.tolist()])
-        profiles.append(profiler.profiles(spellings.take(token_word), shares))
-        edge = first + len(token_word)
-        rows = np.arange(first, edge, dtype=np.int32)
-        around.append(windows(text, profiler.constants.window, rows, edge))
-        first = edge + 1
-    vectors = np.concatenate([batch.vectors for batch in batches])
-    return Inputs(Rows.stack(profiles), np.concatenate(around), vectors)
+def token_inputs(batch: Batch, profiler: Profiler, tag_frequency: NDArray[np.float32]) -> Inputs:
+    weights, text = batch.words.by_token(), batch.text
+    shares = weights.with_values(weights.value * tag_frequency.take(weights.column)).normalised()
+    words, token_word = np.unique(text.token_word, return_inverse=True)
+    spellings = profiler.spellings.of_words([text.words[word] for word in words.tolist()])
+    profiles = profiler.profiles(spellings.take(token_word), shares)
+    rows = np.arange(len(token_word), dtype=np.int32)
+    return Inputs(
+        profiles, windows(text, profiler.constants.window, rows, len(rows)), batch.vectors
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +54,7 @@ class AttachmentFactor:
         )
 
     def log_probabilities(self, batch: Batch) -> NDArray[np.float32]:
-        inputs = token_inputs([batch], self.profiler, self.tag_frequency)
+        inputs = token_inputs(batch, self.profiler, self.tag_frequency)
         return arc_log_probabilities(self.network, inputs, batch.text, self.distance_class)
 
     @property

@@ -56,7 +56,7 @@ def train_guesser(
         layers.learn_classes(examples, every_class(tags), counts.given, counts.exposure)
 
     for recipe, epochs in ROUNDS:
-        features = own.beside(neighbours.features(distributions), len(spellings) + tags)
+        features = own.beside(neighbours.features(distributions, data.map), len(spellings) + tags)
         teacher = partial(
             teach, epochs * min(int(np.clip(known, *EPOCH_WORDS)), MOST_PASSES * known)
         )

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -87,7 +87,9 @@ class WordModelLearner:
         network = train_tagger(
             data, examples, current.distributions, self._profiler, current.profiles, sample.rng
         )
-        return means | prefixed("tagger", vars(network))
+        state = means | prefixed("tagger", vars(network))
+        self._round = replace(current, state=state, tagger=Tagger(self._profiler, network))
+        return state
 
     def draw(self, state: Arrays, sample: Sample | None, live: NDArray[np.bool_]) -> WordDraw:
         current = self._round_of(state)

@@ -1,5 +1,7 @@
 """What stands beside each word throughout the raw text, as features for the guesser."""
 
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,6 +9,7 @@ from ccgctx._util.sparse import Rows
 from ccgctx.text.vocabulary import Text, Vocabulary
 from ccgctx.words.learned.constants import CONSTANTS
 from ccgctx.words.learned.network import windows
+from ccgctx.words.protocol import Map
 
 _TAGS = 40
 _SIDE = CONSTANTS.neighbour_features // 2 - 1
@@ -36,7 +39,7 @@ class Neighbours:
         amounts = np.column_stack([self._trust, np.log1p(frequency) / 3]).astype(np.float32)
         self._amounts = Rows.of_dense(amounts, amounts > 0)
 
-    def features(self, distributions: Rows) -> Rows:
+    def features(self, distributions: Rows, run: Map = map) -> Rows:
         tags = Rows(
             distributions.start, self._tag_column[distributions.column], distributions.value
         )
@@ -44,7 +47,7 @@ class Neighbours:
         # One more row, for the edge, which has no supertag.
         tags = Rows(np.append(tags.start, tags.start[-1]), tags.column, tags.value)
         described = self._names.beside(tags, _FREQUENT_WORDS + 1)
-        left, right = (self._shares(side, described) for side in self._sides)
+        left, right = run(partial(self._shares, described=described), self._sides)
         return left.beside(right, _SIDE).beside(self._amounts, 2 * _SIDE)
 
     def _shares(self, side: Rows, described: Rows) -> Rows:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from ccgctx._util.aligned import aligned_zeros
 from ccgctx._util.archive import require
 from ccgctx._util.packing import to_8_bits
-from ccgctx._util.sparse import Rows
+from ccgctx._util.sparse import Rows, offsets
 from ccgctx.text.vocabulary import Text
 from ccgctx.words.learned._network import UNIT_MULTIPLE, Layers
 from ccgctx.words.protocol import Map
@@ -32,6 +32,18 @@ class Inputs(NamedTuple):
         """Each token sees one row, and nothing else."""
         rows = np.arange(len(features), dtype=np.int32)[:, None]
         return cls(features, rows, np.empty((len(features), 0), dtype=np.int8))
+
+    @classmethod
+    def stack(cls, parts: Sequence[Inputs]) -> Inputs:
+        """The tokens of all the parts in turn."""
+        firsts = offsets([len(part.features) for part in parts]).tolist()
+        return cls(
+            Rows.stack([part.features for part in parts]),
+            np.concatenate(
+                [part.windows + first for part, first in zip(parts, firsts, strict=False)]
+            ),
+            np.concatenate([part.vectors for part in parts]),
+        )
 
 
 def windows(

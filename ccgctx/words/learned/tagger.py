@@ -40,4 +40,4 @@ class Tagger:
 def token_weights(probabilities: Rows, tag_weights: NDArray[np.float32], share: float) -> Rows:
     """Divide by each supertag's own weight, and drop those under `share` of a token's best."""
     kept = probabilities.where(probabilities.value >= share * probabilities.row_maxima())
-    return kept.with_values(kept.value / tag_weights[kept.column])
+    return kept.with_values(kept.value / tag_weights.take(kept.column))
