@@ -83,7 +83,7 @@ def read_lines(path: StrPath | None, encoding: str = "utf-8") -> Iterator[tuple[
                     raise InputError(f"over {MAX_LINE_CHARACTERS:,} characters", name, number)
                 if number == 1 and line.startswith(_GZIP_START):
                     raise InputError("compressed with gzip; unpack it, or give it as NAME.gz", name)
-                if _UNDECODED.search(line):
+                if "\0" in line if line.isascii() else _UNDECODED.search(line):
                     raise InputError(_wrong_encoding(encoding, path), name, number)
                 yield number, line.removeprefix("\ufeff")
     except UnicodeError as error:

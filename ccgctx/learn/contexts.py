@@ -62,7 +62,10 @@ class PublishedContexts:
         if rng is not None:
             draw_gammas(int(rng.integers(2**63)), draws.ravel())
         with np.errstate(divide="ignore"):
-            table = self._power * (np.log(draws[:, :-1]) - np.log(draws.sum(axis=1, keepdims=True)))
+            table = np.log(draws[:, :-1])
+            table -= np.log(draws.sum(axis=1, keepdims=True))
+        table *= self._power
+        del draws  # with thousands of categories, each of these takes hundreds of megabytes
         columns = np.tile(np.arange(width, dtype=np.int32), len(rows))
         learned = Rows(offsets(is_live * width), columns, table.ravel())
         return ContextFactor(learned, self._bits, np.zeros((2, width), dtype=np.float32))

@@ -56,6 +56,8 @@ class LearnedWords:
         """P(supertag | word), guessed for a word outside the vocabulary."""
         rows = self._vocabulary.numbers(words)
         new = np.flatnonzero(rows == UNKNOWN)
+        if not len(new):
+            return self._distributions.take(rows)
         new_words = [words[index] for index in new.tolist()]
         entries = self._vocabulary.entries(new_words)
         other_casing = self._vocabulary.without_patterns(entries)
