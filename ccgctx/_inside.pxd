@@ -1,51 +1,10 @@
 # The chart's layout, shared with the code that reads trees out of it.
 
 cimport cython
-from libc.stdint cimport int8_t, int32_t, int64_t, uint32_t, uint64_t
+from libc.stdint cimport int32_t, int64_t, uint32_t, uint64_t
 
 from ccgctx._util._common cimport LANES
-
-cdef struct Rule:
-    int32_t parent
-    int32_t left
-    int32_t right  # unused in a unary rule
-    float weight
-    int32_t production
-    int32_t two_words  # whether it builds only spans of two words
-
-
-# A binary rule as the inner loop reads it.
-cdef struct Join:
-    int32_t left
-    int32_t right
-    float weight
-    int32_t run  # of neighbouring joins with one parent
-
-
-@cython.final
-cdef class RuleSets:
-    cdef int32_t[::1] start, word
-    cdef uint64_t[::1] bits
-
-
-@cython.final
-cdef class Grammar:
-    cdef readonly bint viterbi
-    cdef readonly int categories
-    cdef int first_terminal
-    cdef const Rule[::1] binary, unary
-    cdef Join[::1] joins
-    cdef int32_t[::1] run_parent
-    cdef const int32_t[:, ::1] binary_range, unary_range
-    cdef RuleSets with_left, with_right
-    cdef uint64_t[::1] long_joins
-    cdef const int8_t[::1] head_side
-    cdef const float[::1] terminal, merit
-    cdef float beam
-    cdef const double[::1] root
-    cdef const Py_ssize_t[::1] tags, roots, parents
-
-    cdef void _order_joins(self, const Py_ssize_t[::1] order) except *
+from ccgctx.grammar._weighted cimport Grammar
 
 
 @cython.final
@@ -72,7 +31,7 @@ cdef class Chart:
     cdef uint32_t first_row, stored
     cdef float zero
     cdef readonly int64_t applications  # of a binary rule to one split, ever; for benchmarks
-    cdef float[::1] values, sums, peak, scale
+    cdef float[::1] values, sums, least, scale
     cdef int32_t[::1] exponents, span_offset, summed, live
     cdef uint32_t[:, ::1] rows
     cdef uint64_t[:, ::1] lengths, as_left, as_right

@@ -23,16 +23,12 @@ from ccgctx._util._common cimport (
     FLUSH_DENORMALS, LANES, dispatched, exponent_of, get_float_mode, inlined, lowest_bit,
     power_of_two, set_float_mode, unshared,
 )
+from ccgctx.grammar._weighted cimport Grammar, Join, Rule, RuleSets
 
 import numpy as np
 
 from ccgctx._util.aligned import aligned_zeros
 
-RULE = np.dtype(
-    [(name, np.int32) for name in ("parent", "left", "right")]
-    + [("weight", np.float32), ("production", np.int32), ("two_words", np.int32)]
-)
-_JOIN = np.dtype([("left", "i4"), ("right", "i4"), ("weight", "f4"), ("run", "i4")])
 
 cdef extern from *:
     """
@@ -48,92 +44,6 @@ cdef enum:
     PRUNED_BATCH_WORDS = 64
     BATCH_SPANS = 2_304  # few enough to stay in cache
     EMPTY = -1_000_000  # the exponent of a span with no analysis
-
-
-@cython.final
-cdef class RuleSets:
-    """For each category, the set of rules that have it as this child, less the set's empty words.
-
-    start       (categories + 1,) where each category's words begin
-    word, bits  a word's place in the set, and its 64 bits
-    """
-
-    def __init__(self, const int32_t[:] children, int categories):
-        cdef const Py_ssize_t[::1] order = np.argsort(children, kind="stable")
-        cdef int category, rule, place = 0, count = 0
-        self.start = np.zeros(categories + 1, dtype=np.int32)
-        self.word = np.empty(order.shape[0], dtype=np.int32)
-        self.bits = np.zeros(order.shape[0], dtype=np.uint64)
-        for category in range(categories):
-            while place < order.shape[0] and children[order[place]] == category:
-                rule = order[place]
-                count += count == self.start[category] or self.word[count - 1] != rule // 64
-                self.word[count - 1] = rule // 64
-                self.bits[count - 1] |= 1ULL << rule % 64
-                place += 1
-            self.start[category + 1] = count
-
-
-@cython.final
-cdef class Grammar:
-    """Weighted rules over integer categories. With `viterbi`, all weights are logarithms.
-
-    binary, unary   `RULE` arrays, each parent's rules together; `unary` has children first
-    head_side       (productions,) 1 where the right child is the head, otherwise 0
-    terminal        (categories,) a factor on each word of that category
-    root            (categories,)
-    merit, beam     a span drops each category whose value times its merit is at most `beam` times
-                    the span's best such product; Viterbi needs merits of 1
-    first_terminal  category c's terminal production is this plus c
-    tags, roots     the categories that have any weight as a word; as the root
-    parents         those that a binary rule builds
-    joins           the binary rules in the order of the sets' bits
-    run_parent      the parent of each run of them
-    long_joins      the set of those that may build more than two words
-    """
-
-    def __init__(
-        self, binary, unary, head_side, terminal, root, merit, beam, first_terminal, viterbi
-    ):
-        self.head_side, self.merit, self.beam = head_side, merit, beam
-        self.categories = len(root)
-        self.binary, self.unary = binary, unary
-        self.binary_range = _ranges(self.binary, self.categories)
-        self.unary_range = _ranges(self.unary, self.categories)
-        self.terminal, self.root = terminal, root
-        zero = -np.inf if viterbi else 0
-        self.tags, self.roots = np.flatnonzero(terminal > zero), np.flatnonzero(root > zero)
-        self.parents = np.flatnonzero(self.binary_range.base[:, 1])
-        self.first_terminal, self.viterbi = first_terminal, viterbi
-        # Rules of common categories go together, so that a pruned set fills few words.
-        left, right = binary["left"], binary["right"]
-        self._order_joins(np.argsort(-np.minimum(merit[left], merit[right]), kind="stable"))
-
-    cdef void _order_joins(self, const Py_ssize_t[::1] order) except *:
-        cdef int index, run = -1, count = order.shape[0]
-        cdef Rule rule
-        joins = np.empty(count, dtype=_JOIN)
-        self.joins, self.run_parent = joins, np.empty(count + 1, dtype=np.int32)
-        self.long_joins = np.zeros(count // 64 + 1, dtype=np.uint64)
-        for index in range(count):
-            rule = self.binary[order[index]]
-            run += run < 0 or rule.parent != self.run_parent[run]
-            self.run_parent[run] = rule.parent
-            self.joins[index] = Join(rule.left, rule.right, rule.weight, run)
-            self.long_joins[index // 64] |= <uint64_t>(not rule.two_words) << index % 64
-        self.with_left = RuleSets(joins["left"], self.categories)
-        self.with_right = RuleSets(joins["right"], self.categories)
-
-
-cdef int32_t[:, ::1] _ranges(const Rule[::1] rules, int categories):
-    """Where each parent's rules start and stop."""
-    cdef int32_t[:, ::1] ranges = np.zeros((categories, 2), dtype=np.int32)
-    cdef int index
-    for index in range(rules.shape[0]):
-        if not ranges[rules[index].parent, 1]:
-            ranges[rules[index].parent, 0] = index
-        ranges[rules[index].parent, 1] = index + 1
-    return ranges
 
 
 @cython.final
@@ -168,7 +78,7 @@ cdef class Chart:
     sums               a row for every category at the length being built; `zero` between lengths
     summed             (categories,) whether that row has been added to
     live               the categories that have a row at the length being built
-    peak, scale        (positions,) work space for `_store`
+    least, scale       (positions,) what a sum times its merit must pass; what it is multiplied by
     """
 
     def __init__(self):
@@ -194,7 +104,7 @@ cdef class Chart:
         self.grammar, self.sentences, self.zero = grammar, sentences, zero
         self.first_row = widest // LANES * LANES
         self.values[:self.first_row] = zero
-        self.peak, self.scale = np.empty((2, widest), dtype=np.float32)
+        self.least, self.scale = np.empty((2, widest), dtype=np.float32)
         self.exponents = np.zeros(spans + widest, dtype=np.int32)
         self.span_offset = np.zeros(longest + 2, dtype=np.int32)
         self.rows = np.empty((longest + 1, categories), dtype=np.uint32)
@@ -411,7 +321,7 @@ cdef void _apply_brackets(Chart chart, int length) noexcept nogil:
 
 
 cdef inlined _find_scales(Chart chart, int length) noexcept nogil:
-    """Set `scale` to bring each span's best value near 1, and `peak` to what the beam cuts off."""
+    """Set `scale` to bring each span's best value near 1, and `least` to what the beam cuts off."""
     cdef int index, chunk, lane, category, stride = chart.sum_stride(length)
     cdef float merit, beam = chart.grammar.beam if 1 < length < chart.words else 0
     cdef float peak[LANES]
@@ -429,7 +339,7 @@ cdef inlined _find_scales(Chart chart, int length) noexcept nogil:
             for lane in range(LANES):
                 peak[lane] = max(peak[lane], sums[lane] * merit)
         span = &chart.exponents[chart.span_offset[length] + chunk * LANES]
-        scale, least = &chart.scale[chunk * LANES], &chart.peak[chunk * LANES]
+        scale, least = &chart.scale[chunk * LANES], &chart.least[chunk * LANES]
         for lane in range(LANES):
             span[lane] = span[lane] + exponent_of(peak[lane]) if peak[lane] > 0 else EMPTY
         for lane in range(LANES):
@@ -445,17 +355,17 @@ cdef dispatched _store(Chart chart, int length) noexcept nogil:
     cdef uint32_t row = chart.stored
     if chart.grammar.viterbi:
         chart.scale[:width] = 1
-        chart.peak[:width] = chart.zero
+        chart.least[:width] = chart.zero
     else:
         _find_scales(chart, length)
     # Lanes past the last position were computed from whatever lay there.
     for lane in range((chart.words - length + 1) * chart.batch, width):
-        chart.peak[lane] = INFINITY
+        chart.least[lane] = INFINITY
     memset(&chart.rows[length, 0], 0, chart.rows.strides[0])
     for index in range(chart.live_count):
         category, holds_any = chart.live[index], 0
         _move(
-            chart.sum_lanes(category * stride, width), chart.lanes(row, width), &chart.peak[0],
+            chart.sum_lanes(category * stride, width), chart.lanes(row, width), &chart.least[0],
             &chart.scale[0], chart.grammar.merit[category], chart.zero, width, &holds_any,
         )
         chart.rows[length, category], chart.live[kept] = row * holds_any, category

@@ -1,7 +1,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx._inside import Chart, Grammar, Sentences
+from ccgctx._inside import Chart, Sentences
+from ccgctx.grammar._weighted import Grammar
 
 class Descent:
     def __init__(self, chart: Chart, grammar: Grammar, sentences: Sentences) -> None: ...

@@ -5,9 +5,10 @@ from libc.math cimport INFINITY, M_LN2, log
 from libc.stdint cimport int16_t, int32_t, int64_t, uint32_t, uint64_t
 from libc.string cimport memcpy, memset
 
-from ccgctx._inside cimport Chart, Grammar, Rule, Sentences
+from ccgctx._inside cimport Chart, Sentences
 from ccgctx._util._common cimport lowest_bit, next_random
 from ccgctx.chart._node cimport NO_DEPENDENT, Node
+from ccgctx.grammar._weighted cimport Grammar, Rule
 
 from functools import reduce
 from itertools import product

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from ccgctx._inside import RULE, Chart, Grammar, Sentences
+from ccgctx._inside import Chart, Sentences
 from ccgctx._util.sparse import offsets
 from ccgctx.chart import _descend
 from ccgctx.chart.batch import Batch
 from ccgctx.chart.trees import NODE, Trees
 from ccgctx.chart.weights import Weights
+from ccgctx.grammar._weighted import RULE, Grammar
 from ccgctx.grammar.tables import Tables
 
 _per_thread = threading.local()

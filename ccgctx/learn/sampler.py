@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,7 +18,7 @@ from ccgctx.chart.counts import Counts
 from ccgctx.chart.factors import TreeFactor
 from ccgctx.chart.inside import Beam, ChartGrammar, merits
 from ccgctx.chart.trees import Trees
-from ccgctx.chart.weights import Weights
+from ccgctx.chart.weights import Weights, WordWeights
 from ccgctx.grammar.tables import Tables
 from ccgctx.learn.attachments import AttachmentLearner
 from ccgctx.learn.contexts import PublishedContexts, RelativeContexts
@@ -55,6 +55,17 @@ class State:
     @property
     def parsed(self) -> int:
         return sum(int(trees.parsed.sum()) for trees in self.trees)
+
+
+class _Parameters(NamedTuple):
+    """What a sweep draws or estimates from the trees, before it moves them."""
+
+    words: Arrays
+    attachments: Arrays
+    """The new states of their learners."""
+    weigh: Callable[[int], WordWeights]
+    grammar: ChartGrammar
+    factors: Sequence[TreeFactor]
 
 
 def _factor_learners(
@@ -113,49 +124,13 @@ class Sampler:
         return State(trees, counts, supertags, posteriors, {}, {}, (), nothing, tally)
 
     def sweep(self, state: State) -> State:
-        settings, tables = self.data.settings, self.tables
-        number = len(state.history) + 1
-        # Every stream is named by its place, so neither threads nor resuming can change it.
-        sweep_rng = np.random.default_rng([settings.seed, number])
-        sample = Sample(
-            self._is_round(number, settings.tagger_rounds),
-            state.supertags,
-            state.posteriors,
-            sweep_rng,
-        )
-        words = self.words.learn(state.words, sample)
-
-        at_prior = number == 1 and settings.first_sweep == "prior"
-        counts, rng = (self.gold_counts, None) if at_prior else (state.counts, sample.rng)
-        least = 0 if at_prior else settings.least_rule_weight
-        weights = without_dead_rules(tables, self.weights(counts, rng), least)
-        is_live = weights.productions > -np.inf
-        live_categories = np.bincount(tables.parent, is_live, len(weights.root)) > 0
-        # On the pool, beside the words' draws.
-        contexts = self.data.map(
-            lambda stream: self._context_factors(counts, live_categories, stream),
-            [rng and np.random.default_rng(rng.integers(2**63))],
-        )
-        draw = self.words.draw(
-            words, None if at_prior else sample, is_live[tables.first_terminal :]
-        )
-        attachments = state.attachments
-        if self.attachments and self._is_round(number, settings.attachment_rounds):
-            attachments = self.attachments.learn(
-                [*state.trees, *self._gold],
-                lambda shard: self.data.batch(shard, draw.weigh(shard)),
-                sweep_rng,
-            )
-        productions = weights.productions.copy()
-        productions[tables.first_terminal :] += draw.log_factor
-        beam = Beam(merits(tables, counts.productions), settings.beam) if settings.beam else None
-        grammar = ChartGrammar(tables, Weights(productions, weights.root), beam=beam)
-        factors = [*next(contexts), *self._attachment_factors(attachments)]
+        settings, number = self.data.settings, len(state.history) + 1
+        words, attachments, weigh, grammar, factors = self._parameters(state, number)
         # By the end of the burn-in, the word model may allow what it did not at first.
-        retry = self._unpruned_grammar(counts) if number == settings.burn_in + 1 else None
+        retry = self._unpruned_grammar(state.counts) if number == settings.burn_in + 1 else None
 
         def move(index: int, rng: np.random.Generator) -> tuple[Step, Rows]:
-            trees, batch = state.trees[index], self.data.batch(index, draw.weigh(index))
+            trees, batch = state.trees[index], self.data.batch(index, weigh(index))
             if retry:
                 trees = self._retried(trees, index, retry, words, rng)
             moved = step(
@@ -173,12 +148,46 @@ class Sampler:
             posteriors=Rows.stack([posteriors for _, posteriors in moves]),
             words=words,
             attachments=attachments,
-            history=(*state.history, self._report(steps)),
+            history=(*state.history, _report(steps, self.data.text.lengths)),
         )
         if number <= settings.burn_in:
             return state
         pooled = Counts.sum([state.pooled, state.counts])
         return replace(state, pooled=pooled, tally=state.tally.plus(state.supertags))
+
+    def _parameters(self, state: State, number: int) -> _Parameters:
+        settings, tables = self.data.settings, self.tables
+        # Every stream is named by its place, so neither threads nor resuming can change it.
+        sweep_rng = np.random.default_rng([settings.seed, number])
+        starts_round = self._is_round(number, settings.tagger_rounds)
+        sample = Sample(starts_round, state.supertags, state.posteriors, sweep_rng)
+        words = self.words.learn(state.words, sample)
+
+        at_prior = number == 1 and settings.first_sweep == "prior"
+        counts, rng = (self.gold_counts, None) if at_prior else (state.counts, sweep_rng)
+        least = 0 if at_prior else settings.least_rule_weight
+        weights = without_dead_rules(tables, self.weights(counts, rng), least)
+        is_live = weights.productions > -np.inf
+        live_categories = np.bincount(tables.parent, is_live, len(weights.root)) > 0
+        # On the pool, beside the words' draws, and so with a stream of its own.
+        stream = rng and np.random.default_rng(rng.integers(2**63))
+        contexts = self.data.map(partial(self._context_factors, counts, live_categories), [stream])
+        draw = self.words.draw(
+            words, None if at_prior else sample, is_live[tables.first_terminal :]
+        )
+        attachments = state.attachments
+        if self.attachments and self._is_round(number, settings.attachment_rounds):
+            attachments = self.attachments.learn(
+                [*state.trees, *self._gold],
+                lambda shard: self.data.batch(shard, draw.weigh(shard)),
+                sweep_rng,
+            )
+        productions = weights.productions.copy()
+        productions[tables.first_terminal :] += draw.log_factor
+        beam = Beam(merits(tables, counts.productions), settings.beam) if settings.beam else None
+        grammar = ChartGrammar(tables, Weights(productions, weights.root), beam=beam)
+        factors = [*next(contexts), *self._attachment_factors(attachments)]
+        return _Parameters(words, attachments, draw.weigh, grammar, factors)
 
     def weights(self, counts: Counts, rng: np.random.Generator | None = None) -> Weights:
         """A posterior draw of the PCFG or, without `rng`, its posterior mean."""
@@ -256,17 +265,18 @@ class Sampler:
         by_shard = dict(zip(order, self.data.map(timed, order), strict=True))
         return [by_shard[index] for index in sorted(order)]
 
-    def _report(self, steps: Sequence[Step]) -> SweepReport:
-        if not steps:
-            return SweepReport(0, 0.0, 0.0, 0.0, 0.0)
-        parts = [(s.trees.parsed, s.log_totals, s.acceptance, s.changed) for s in steps]
-        parsed, log_totals, acceptance, changed = map(np.concatenate, zip(*parts, strict=True))
-        lengths, offered = self.data.text.lengths[: len(parsed)], np.isfinite(log_totals)
-        middle = parsed & (MIDDLE_LENGTHS[0] <= lengths) & (lengths <= MIDDLE_LENGTHS[1])
-        return SweepReport(
-            int(parsed.sum()),
-            float(log_totals[offered].sum()),
-            float(acceptance.sum() / max(offered.sum(), 1)),
-            float(changed.sum() / max(parsed.sum(), 1)),
-            float((changed & middle).sum() / max(middle.sum(), 1)),
-        )
+
+def _report(steps: Sequence[Step], lengths: NDArray[np.int64]) -> SweepReport:
+    if not steps:
+        return SweepReport(0, 0.0, 0.0, 0.0, 0.0)
+    parts = [(each.trees.parsed, each.log_totals, each.acceptance, each.changed) for each in steps]
+    parsed, log_totals, acceptance, changed = map(np.concatenate, zip(*parts, strict=True))
+    lengths, offered = lengths[: len(parsed)], np.isfinite(log_totals)
+    middle = parsed & (MIDDLE_LENGTHS[0] <= lengths) & (lengths <= MIDDLE_LENGTHS[1])
+    return SweepReport(
+        int(parsed.sum()),
+        float(log_totals[offered].sum()),
+        float(acceptance.sum() / max(offered.sum(), 1)),
+        float(changed.sum() / max(parsed.sum(), 1)),
+        float((changed & middle).sum() / max(middle.sum(), 1)),
+    )

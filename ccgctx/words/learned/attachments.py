@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ccgctx._util.archive import Arrays, arrays_under, prefixed, require
-from ccgctx._util.sparse import Rows, offsets
+from ccgctx._util.sparse import offsets
 from ccgctx.chart.batch import Batch
 from ccgctx.chart.trees import Trees
 from ccgctx.grammar.tables import Tables

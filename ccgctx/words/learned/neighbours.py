@@ -1,5 +1,6 @@
 """What stands beside each word throughout the raw text, as features for the guesser."""
 
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
@@ -47,7 +48,8 @@ class Neighbours:
         # One more row, for the edge, which has no supertag.
         tags = Rows(np.append(tags.start, tags.start[-1]), tags.column, tags.value)
         described = self._names.beside(tags, _FREQUENT_WORDS + 1)
-        left, right = run(partial(self._shares, described=described), self._sides)
+        sides: Iterator[Rows] = run(partial(self._shares, described=described), self._sides)
+        left, right = sides
         return left.beside(right, _SIDE).beside(self._amounts, 2 * _SIDE)
 
     def _shares(self, side: Rows, described: Rows) -> Rows:
