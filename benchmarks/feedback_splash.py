@@ -28,10 +28,12 @@ from ccgctx.feedback.training import Start
 
 # Every test database is new, so the parser must learn to copy names rather than to know them.
 SETTINGS = feedback.Settings(
-    seed_epochs=8,
+    seed_epochs=9,
     said_size=64,
     most_symbols=80,
     word_dropout=600.0,
+    feedback_dropout=0.25,
+    weight_decay=0.3,
     learning_rate=0.008,
     simulated_rows=0,
     look_ahead=0.0,

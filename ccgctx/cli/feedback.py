@@ -3,6 +3,7 @@
 import json
 import os
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import click
@@ -134,9 +135,8 @@ def parse(
     With --threshold, print ? in place of a guess.
     """
     model, rows = api.Model.load(model_path, device), api.read_utterances(file, encoding)
-    answers = model.answer(
-        rows, api.Verdicts(api.read_log(log, encoding) if log else ()), threshold
-    )
+    verdicts = api.Verdicts.read(log, partial(click.echo, err=True), encoding) if log else None
+    answers = model.answer(rows, verdicts, threshold)
     for row, answer in zip(rows, answers, strict=True):
         if as_json:
             click.echo(json.dumps({"utterance": row.utterance, **answer._asdict()}))

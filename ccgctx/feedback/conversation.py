@@ -8,7 +8,7 @@ from pathlib import Path
 from ccgctx._util.command_files import note_output
 from ccgctx._util.errors import InputError
 from ccgctx._util.files import StrPath, is_compressed
-from ccgctx.feedback.data import Example, Mention, append_to_log, salvage_log
+from ccgctx.feedback.data import Example, Mention, append_to_log
 from ccgctx.feedback.model import Model
 from ccgctx.feedback.verdicts import Verdicts
 
@@ -19,9 +19,10 @@ _HELP = (
 )
 _YES = (
     "y|yes|yeah|yep|yup|ok|okay|sure|exactly|perfect|great|thats it"
-    "|(thats |that is |it is |its |looks )?(right|correct|good|fine)"
+    "|(thats |that is |it is |its |looks |all )?(right|correct|good|fine)"
 )
 _NO = "n|no|nope|nah|try again|not that|(thats |that is )?(wrong|incorrect|not it|not right)"
+_MOVE_ON = "|never ?mind|forget it|quit|exit"
 _POLITE = "please|thanks|thank you"
 _NO_OTHER = "I have no parse of this request that has not been rejected."
 
@@ -36,7 +37,10 @@ def chat(
 
     The verdicts already in the log hold too. Under `threshold`, a parse is called a guess.
     """
-    conversation = _Conversation(model, log, _recall(log, say), threshold, ask, say)
+    note_output(log)
+    is_begun = Path(log).is_file() and not is_compressed(log)
+    verdicts = Verdicts.salvaged(log, say) if is_begun else Verdicts()
+    conversation = _Conversation(model, log, verdicts, threshold, ask, say)
     append_to_log(log)
     model.parse(["hello"])  # an encoder loads now, and not in the first turn
     say(_HELP)
@@ -54,15 +58,6 @@ def chat(
             say(f"Error: {error}")
         except EOFError:
             return
-
-
-def _recall(log: StrPath, say: Say) -> Verdicts:
-    """A row that a power cut tore must not lock the user out, or cost the other rows."""
-    note_output(log)
-    rows, errors = salvage_log(log) if Path(log).is_file() and not is_compressed(log) else ([], [])
-    for error in errors:
-        say(f"Not remembered: {error}. Mend or delete that line before you train.")
-    return Verdicts(rows)
 
 
 def _verdict(answer: str) -> bool | None:
@@ -101,15 +96,15 @@ class _Conversation:
             self.say(f"confidence: {'confirmed before' if confirmed else f'{confidence:.2f}'}")
         earlier: list[str] = []
         while parse:
-            if not (answer := self.ask("correction> ").strip()):
+            answer = self.ask("correction> ").strip()
+            if re.fullmatch(_MOVE_ON, answer.casefold().removesuffix(".")):
                 return
             if answer == "/undo" and earlier:
                 self.say(f"parse: {(parse := earlier.pop())}")
+                self.say("It stays rejected unless you say yes.")
                 continue
-            if answer.partition(" ")[0] in ("/undo", "/mention", "/forget"):
-                self.say(
-                    "That cannot be done now. Answer the parse, or move on with an empty line."
-                )
+            if re.match(r"/\w+( |$)|\W+$", answer):  # a command or an emoji rejects nothing
+                self.say("Answer with a correction, yes or no, or move on with an empty line.")
                 continue
             verdict = _verdict(answer)
             feedback = answer if verdict is None else ""

@@ -119,8 +119,14 @@ class Model:
         found = parser.search(examples, count, barred=barred)
         rows = [row for row, offers in zip(examples, found, strict=True) for _ in offers]
         scores = self.task_parser.score(rows, [offer.form for offers in found for offer in offers])
-        weights = iter(settings.revision_weight * scores.clip(min=-settings.revision_floor))
-        products = [{form: score + next(weights) for form, score in offers} for offers in found]
+        opinions = iter(settings.revision_weight * scores.clip(min=-settings.revision_floor))
+        # The task parser cannot write a word that an earlier correction brought, so it would
+        # always vote to undo that.
+        shown = self.task_parser.score(examples, [tokenize(row.predicted) for row in examples])
+        products = [
+            {form: score + has_a_say * next(opinions) for form, score in offers}
+            for offers, has_a_say in zip(found, np.isfinite(shown), strict=True)
+        ]
         best = [max(some, key=some.__getitem__, default=()) for some in products]
         return list(map(render, map(parser.finished, examples, best)))
 

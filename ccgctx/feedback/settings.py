@@ -41,7 +41,7 @@ class Settings:
     revision_weight: float = 0.25
     """The power of the task parser's probability in choosing among revisions."""
     revision_floor: float = 8.0
-    """Its log probability counts as no lower than minus this: it cannot write a new word at all."""
+    """Its log probability counts as no lower than minus this."""
     threshold: float = 0.5
     """Under this confidence, the parser says that it does not know."""
 
@@ -67,7 +67,7 @@ class Settings:
     """Adam's second beta."""
     weight_decay: float = 0.1
     learning_rate: float = 0.015
-    feedback_rate: float = 0.5
+    feedback_rate: float = 0.25
     """The feedback parser's share of that rate on the log, where it must stay fit to label."""
     decay: bool = True
     """Lower the learning rate in a line to zero over each stage."""
@@ -81,9 +81,9 @@ class Settings:
     """How many rows are labelled at once before the parsers learn from them."""
     proposals: int = 12
     """Algorithm 2's N."""
-    last_proposals: int = 48
+    last_proposals: int = 64
     """The same in the last epoch, whose labels are the ones that count."""
-    first_trust: float = 0.7
+    first_trust: float = 0.8
     last_trust: float = 0.9
     """The share of a round's labels, the surest, that is learned from, at the start and end."""
     retrain: bool = True

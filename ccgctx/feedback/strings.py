@@ -6,7 +6,7 @@ Tokens lose the spacing and the quotes of a request, so a copied value is looked
 import re
 from collections.abc import Sequence
 
-from ccgctx.feedback.tokens import CLOSER_OF, QUOTE_MARKS, STRING_PIECE, Form, render
+from ccgctx.feedback.tokens import CLOSER_OF, QUOTE_MARKS, STRING_PIECE, Form, name_words, render
 
 _QUOTES = {mark.strip("…") for mark in QUOTE_MARKS}
 
@@ -31,11 +31,13 @@ def restore_strings(form: Form, texts: Sequence[str], *, escapes: bool) -> Form:
 
 
 def _find(body: Form, text: str) -> str:
-    """The stretch of `text` that has these tokens, but for spaces and quotes; or nothing."""
+    """The stretch of `text` that has these tokens, but for spaces and marks; or nothing."""
     if not body or not (_is_firm(body[0]) and _is_firm(body[-1])):
         return ""
     wanted = [*filter(_is_firm, body)]
-    pieces = [piece for piece in STRING_PIECE.finditer(text) if _is_firm(piece[0])]
+    pieces = [
+        piece for piece in STRING_PIECE.finditer(text) if name_words(piece[0]) or piece[0] in wanted
+    ]
     words = [piece[0] for piece in pieces]
     for first in range(len(words)):
         if words[first : first + len(wanted)] == wanted:

@@ -144,7 +144,7 @@ class Start:
                 gold *= math.ceil(_FEWEST_CORRECTIONS / len(gold))
                 if not any(row.feedback for row in self.examples):
                     # With no real wording to go by, it takes longer to become sure of any.
-                    epochs += epochs // 2
+                    epochs *= 2
             Stage("feedback parser", [parser], gold, [], epochs, rng, progress).run()
             return parser
 

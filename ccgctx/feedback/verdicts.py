@@ -1,9 +1,11 @@
 """What users have said of the parses of each request."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
-from ccgctx.feedback.data import Example
+from ccgctx._util.errors import InputError
+from ccgctx._util.files import StrPath, is_compressed
+from ccgctx.feedback.data import Example, read_log, salvage_log
 from ccgctx.feedback.tokens import Form, is_balanced, tokenize
 
 _Request = tuple[Form, ...]
@@ -24,6 +26,26 @@ class Verdicts:
     @classmethod
     def of(cls, log: "Verdicts | Iterable[Example] | None") -> "Verdicts":
         return log if isinstance(log, Verdicts) else cls(log or ())
+
+    @classmethod
+    def read(
+        cls, path: StrPath, warn: Callable[[str], object] = print, encoding: str = "utf-8"
+    ) -> "Verdicts":
+        """Of a log in any encoding; of one in UTF-8, even if a crash has torn a row."""
+        try:
+            return cls(read_log(path, encoding))
+        except InputError:
+            if is_compressed(path) or encoding != "utf-8":
+                raise
+            return cls.salvaged(path, warn)
+
+    @classmethod
+    def salvaged(cls, path: StrPath, warn: Callable[[str], object]) -> "Verdicts":
+        """Of a log in UTF-8, as chat appends to. A row that is torn costs only itself."""
+        rows, errors = salvage_log(path)
+        for error in errors:
+            warn(f"Not remembered: {error}. Mend or delete that line before you train.")
+        return cls(rows)
 
     def add(self, row: Example) -> None:
         request, form = _request(row), tokenize(row.predicted)

@@ -80,4 +80,4 @@ def assistant_seed():
 
 @pytest.fixture(scope="session")
 def assistant(assistant_seed, one_torch_thread):
-    return feedback.train(assistant_seed, settings=feedback.Settings(seed_epochs=16)).model
+    return feedback.train(assistant_seed, settings=feedback.Settings(seed_epochs=13)).model

@@ -83,6 +83,11 @@ def test_a_correction_brings_a_new_word(talk, room):
     ]
 
 
+def test_a_second_correction_keeps_the_first(talk):
+    said = talk("ring Ada at noon", "the person is Omar", "the time is nine")
+    assert parses(said)[2] == "( Call ( person Omar ) ( time nine ) )"
+
+
 def test_one_sentence_makes_two_corrections(talk):
     said = talk("ring Ada at noon", "the person is Omar and the time is nine")
     assert parses(said)[1] == "( Call ( person Omar ) ( time nine ) )"
@@ -134,6 +139,9 @@ def test_a_torn_row_costs_only_itself(talk, tmp_path):
     log.write_text('{"utterance": "cal\n' + log.read_text())
     said = talk("call Ada")
     assert "line 1" in said[0]
+    assert feedback.Verdicts.read(log, said.append).confirmed(Example("call Ada")) == tokenize(
+        right
+    )
     assert parses(said) == [right]
 
 
@@ -154,8 +162,9 @@ def test_a_file_that_is_no_log_is_left_as_it_is(talk, tmp_path, content):
 
 def test_everyday_answers_and_commands_are_not_corrections(talk, tmp_path):
     turns = ["call Ada", "Yes please!", "call Omar", "/forget", "That's right, thanks"]
+    turns += ["call Mei Lund", "/quit", "👍", "Never mind."]
     shown = parses(talk(*turns, "call Luis", "no thanks", "/undo", "ok", "call Luis"))
-    assert shown[2] == shown[4] == shown[5] != shown[3]
+    assert shown[3] == shown[5] == shown[6] != shown[4]
     verdicts = [(r.confirmed, r.feedback) for r in feedback.read_log(tmp_path / "log.jsonl")]
     assert verdicts == [(True, ""), (True, ""), (False, ""), (True, "")]
 

@@ -127,7 +127,7 @@ def test_simulated_corrections_differ_from_the_wrong_parse_and_can_be_written(no
         assert meant != reading.predicted
         assert is_balanced(meant)
         assert is_balanced(reading.predicted)
-        new = set(meant) - {*reading.request, *notation.symbols}
+        new = set(meant) - {*reading.request, *reading.predicted, *notation.symbols}
         assert new <= set(reading.feedback)
         brought += bool(new)
     assert brought > 15

@@ -27,6 +27,10 @@ def test_a_copied_value_is_valid_json_and_reads_as_it_was_typed(value):
     assert json.loads(copied(value, f"tell Bob {value} now")) == value
 
 
+def test_a_stop_that_the_parser_passed_over_is_put_back():
+    assert copied("St John", "when does St. John open") == '"St. John"'
+
+
 def test_quotation_marks_around_a_whole_value_are_not_part_of_it():
     assert copied("Heroes", 'play "Heroes" now') == '"Heroes"'
 

@@ -20,12 +20,14 @@ _MISTAKES = (3, 3, 3, 1)
 _MISTAKE_KINDS = {"rename": 5, "shift": 3, "split": 4, "merge": 6, "drop": 4, "add": 2, "symbol": 1}
 # A parser that only ever corrects towards the gold form learns the requests, not the corrections.
 _TOWARDS_A_MISTAKE = 0.2
-# A user may want a mistake mended without saying so.
+# A user may accept a mistake, or want it mended without saying so.
+_LEFT_STANDING = 0.03
 _UNSAID = 0.06
 _SWAPPED_VALUE = 0.5
 _TRIES = 5
 # In a chat, users often change their minds. A row's real feedback shows whether these ones do.
-_CHANGES_MIND, _CHANGES_MIND_UNSEEN = 0.3, 0.1
+_CHANGES_MIND, _CHANGES_MIND_UNSEEN = 0.25, 0.08
+_LATER_TURN = 0.6
 _ADDS_A_SLOT = 0.55
 _SAME_START = 0.3
 _ECHO = 0.6
@@ -60,17 +62,29 @@ class Synthesis:
         for _ in range(_TRIES):
             rate = _CHANGES_MIND_UNSEEN if self.readings[number].feedback else _CHANGES_MIND
             simulate = self._change_mind if self.random.random() < rate else self._mend
-            reading, changes, clauses = simulate(*self._swap_values(number))
+            reading, items = self._swap_values(number)
+            if self.random.random() < rate * _LATER_TURN:
+                items = [new for item in items for new in self._as_corrected_before(item)]
+            reading, changes, clauses = simulate(reading, items)
             shown, meant = (
                 self.inventory.write([item for change in changes for item in change[side]])
                 for side in (0, 1)
             )
-            if meant and meant != shown:
-                said = self.speaker.sentence(clauses)
+            said = self.speaker.sentence(clauses)
+            unsaid = {*meant}.difference(reading.request, said, shown, self.speaker.symbols)
+            if meant and meant != shown and not unsaid:
                 return reading._replace(feedback=said, predicted=shown, confirmed=False), meant
         # Some forms leave no room for a mistake.
         meant = self.inventory.write(self.inventory.items[number])
         return self.readings[number]._replace(feedback=(), predicted=(), confirmed=False), meant
+
+    def _as_corrected_before(self, item: Item) -> list[Item]:
+        """An earlier turn may have changed or dropped a slot, and that must outlast this one."""
+        if not isinstance(item, Slot) or (chance := self.random.random()) > 0.6:
+            return [item]
+        _, like = self.random.choice(self.inventory.by_name[item.name])
+        value = self.speaker.value_like(like, any_shape=True)
+        return [item._replace(value=value, start=NOT_COPIED)] * (chance > 0.1)
 
     def _mend(self, reading: Reading, items: list[Item]) -> Simulation:
         """The parser has made mistakes, and the user points them out."""
@@ -96,7 +110,7 @@ class Synthesis:
             number, like = self.random.choice(self.inventory.by_name[slot.name])
             # A new phrase often starts as the old one did.
             kept = self.random.randrange(len(slot.value)) * (self.random.random() < _SAME_START)
-            value = slot.value[:kept] + self.speaker.value_like(like)
+            value = slot.value[:kept] + self.speaker.value_like(like, any_shape=not echoes)
             new = slot._replace(value=value, start=NOT_COPIED)
             old: Slot | None = slot
             may_add = slot.span and len(slots) > 1 and request is reading
@@ -224,8 +238,11 @@ class Synthesis:
         return changes[place]
 
     def _correct(self, change: Change) -> list[list[str]]:
-        """The clauses that mend one mistake. The change may be turned round."""
+        """The clauses that mend one mistake. The change may be turned round, or left standing."""
         shown, meant = change
+        if self.random.random() < _LEFT_STANDING:
+            meant[:] = shown
+            return []
         is_true = self.random.random() > _TOWARDS_A_MISTAKE
         if not is_true:
             shown[:], meant[:] = meant[:], shown[:]

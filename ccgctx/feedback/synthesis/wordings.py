@@ -6,11 +6,10 @@ work something out from the request.
 """
 
 import random
-import re
 from collections.abc import Mapping, Sequence
 from functools import cache
 from itertools import islice
-from string import ascii_lowercase
+from string import ascii_lowercase, ascii_uppercase, digits
 
 from ccgctx.feedback.slots import Item, Slot
 from ccgctx.feedback.tokens import Form, name_words
@@ -22,12 +21,14 @@ _SHORT_NAME = 0.3
 _STRANGE_WORD = (0.05, 0.1, 0.15, 0.5)
 _BY_CUE = 0.7
 _QUOTED = 0.04
+_CHARACTERS = ascii_lowercase, ascii_uppercase, digits
+_SHAPES = "a a a a A AA 1 11 111 1111 11111 1.1 1:11 11:11 1aa A11 Aa-Aa a-a A'Aa a@a.aa"
 Cues = Mapping[str, Mapping[str, float]]
 """For each name, the words of requests that go with it, and how closely."""
 
 _MEANT = "I_mean|I_meant|I_want|I_said|make_it|make_that|it_is|it_should_be|it_was|use|try"
 _BOTH = (
-    "the N is V",
+    *["the N is V"] * 3,
     "V is the N",
     "N V",
     "N :|=|-|was|equals|must_be|has_to_be|needs_to_be|ought_to_be|would_be V",
@@ -102,14 +103,14 @@ WORDINGS = {
         "I_never|I_did_not|I_didn't said|mention|name|ask_for|specify|want a|any|the n",
         "no|there_'s_no|there_was_no|I_gave_no|I_don't_want_a|I_don't_need_a n |v|here|at_all",
         "v doesn't_belong|does_not_matter|is_irrelevant|shouldn't_be_there|means_nothing",
-        "the n |v doesn't_belong|is_not_needed|shouldn't_be_there|should_go|is_extra",
+        "the n |v doesn't_belong|is_not_needed|shouldn't_be_there",
     ),
 }
 VAGUE = {
     "symbol": ("not|don't|I_didn't_say|I_don't_want_to|it_'s_not|this_isn't_about n",),
     "name": ("v isn't|is_no|is_not|wasn't the|an|my n", "the n is_wrong|is_not_right"),
     "value": (
-        "the N is_wrong|is_not_right|is_incomplete|is_off|is_cut_short",
+        "the N is_wrong|is_not_right",
         "wrong|check_the|fix_the|that_'s_not_the N",
     ),
     "both": ("I_mean|I_meant|it_is|it_was|I_want V",),
@@ -125,7 +126,7 @@ OPENINGS = "|||||no_,|no|No_.|nope_,|wrong_,|not_quite_,|close_,_but|sorry_,|oop
 JOINTS = "and|and|,|,|,_and|.|.|;|._Also|,_also|and_also|,_but|plus|,_then|-|._And|?|!"
 ENDINGS = "|||||.|.|!|?|please|,_thanks|instead|,_ok_?"
 REJECTIONS = "|||no|wrong|that_'s_not_it|try_again|not_that|that_is_wrong|not_what_I_said"
-NEGATIONS = {"not", "no", "never", "instead", "rather"}
+NEGATIONS = {"not", "no", "never", "instead", "rather", "wrong", "missing"}
 
 
 class Speaker:
@@ -145,10 +146,12 @@ class Speaker:
             words += (self._say(JOINTS) if place else []) + clause
         return (*words, *(self._say(ENDINGS) if clauses else ()))
 
-    def value_like(self, slot: Slot) -> Form:
+    def value_like(self, slot: Slot, *, any_shape: bool) -> Form:
         """The slot's value or, half the time if it is copied, one that nobody has seen."""
         if not slot.span or self.random.random() < 0.5:
             return slot.value
+        if any_shape and self.random.random() < 0.4:
+            return (self._strange(self.random.choice(_SHAPES.split())),)
         if not any(word[0].isalpha() for word in slot.value):
             return tuple(map(self._strange, slot.value))
         length = max(len(slot.value) + self.random.choice((-1, 0, 0, 0, 0, 1, 1, 2, 4)), 1)
@@ -160,10 +163,10 @@ class Speaker:
 
     def _strange(self, like: str) -> str:
         """A word of the same shape."""
-        if not like.isalpha():
-            return re.sub(r"\d", lambda _: str(self.random.randrange(10)), like)
-        letters = "".join(self.random.choices(ascii_lowercase, k=6))
-        return letters.title() if like[0].isupper() else letters
+        return "".join(
+            self.random.choice(next((kind for kind in _CHARACTERS if letter in kind), letter))
+            for letter in like.ljust(5 * like.isalpha(), "a")
+        )
 
     def _everyday(self) -> str:
         said = self.random.choice(self.random.choice(self.readings).utterance)
@@ -226,7 +229,8 @@ def wording_words() -> list[str]:
     texts = [OPENINGS, JOINTS, ENDINGS, REJECTIONS]
     texts += [t for table in (WORDINGS, VAGUE) for ts in table.values() for t in ts]
     words = (w for text in texts for options in _choices(text) for o in options for w in o)
-    return [word for word in words if word not in ("N", "V", "n", "v")]
+    # Were it hidden as a rare word is, "the room is wrong" would look like "the room is attic".
+    return [word for word in words if word not in ("N", "V", "n", "v")] + ["wrong", "missing"] * 20
 
 
 @cache
