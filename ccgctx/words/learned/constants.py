@@ -16,8 +16,10 @@ class Constants(NamedTuple):
     """The tagger sees the supertags of a word that are likelier than this."""
     other_casing: float
     """How far an unlisted word follows another casing of it that is listed."""
+    pattern_share: float
+    """How far an unlisted word follows a pattern that it fits."""
     casing_scale: float
-    """Of the guesser's features for that other casing's entries."""
+    """Of the guesser's features for the entries of a word's other casing."""
     neighbour_features: int
     """The guesser's columns for what stands beside a word in the training text."""
     punctuation_cost: float
@@ -38,6 +40,7 @@ CONSTANTS = Constants(
     most_candidates=40,
     profile_share=0.02,
     other_casing=0.8,
+    pattern_share=0.8,
     casing_scale=1.5,
     neighbour_features=512,
     punctuation_cost=30,

@@ -15,7 +15,7 @@ def kept_to_entries(
 ) -> NDArray[np.float32]:
     """Move a guess to the categories of the word's entry: all of it if that is complete, and most
     of it if that is a pattern. Among those categories, the guess still chooses."""
-    share = np.isin(entries, vocabulary.patterns) * np.float32(constants.other_casing)
+    share = np.isin(entries, vocabulary.patterns) * np.float32(constants.pattern_share)
     share[np.isin(entries, vocabulary.complete_words)] = 1
     if not share.any():
         return guesses
