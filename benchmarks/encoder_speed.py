@@ -22,6 +22,8 @@ PARSED_SENTENCES, PLAIN_BATCH = 600, 32
 
 def plain_seconds(sentences) -> float:
     """The whole encoder in float32 on one thread. Sorting by length keeps the padding small."""
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
     tokenizer = transformers.AutoTokenizer.from_pretrained(XLM_R)
     network = transformers.AutoModel.from_pretrained(XLM_R, dtype="float32")
     torch.set_num_threads(1)

@@ -9,6 +9,7 @@ import numpy as np
 from ccgctx._util.errors import warn
 from ccgctx._util.progress import Progress
 from ccgctx.learn.corpus import Corpus
+from ccgctx.settings import Settings
 from ccgctx.words.encoder import Encoder
 from ccgctx.words.learned.encoder_trust import encoder_trust
 from ccgctx.words.protocol import TrainingSet
@@ -16,6 +17,8 @@ from ccgctx.words.vectors import Pretrained, encode_text
 
 LEAST_SCALE = 0.1
 """Vectors that seem useless are shrunk this far, so that the networks hardly fit their noise."""
+THOROUGH_SEARCH = {"parse_samples": 100, "parse_beam": 3e-5}
+"""Beside the encoder's time, a wider search costs little. It replaces only the default one."""
 
 
 def with_vectors(
@@ -41,4 +44,7 @@ def with_vectors(
             f"the encoder {encoder.record.name} tells no more about the dictionary's words than "
             "their spelling does; a model without it would be faster, and probably as good"
         )
-    return replace(data, vectors=vectors, encoder_trust=trust), pretrained
+    settings = data.settings
+    if all(getattr(settings, name) == getattr(Settings, name) for name in THOROUGH_SEARCH):
+        settings = settings.changed(**THOROUGH_SEARCH)
+    return replace(data, settings=settings, vectors=vectors, encoder_trust=trust), pretrained

@@ -102,6 +102,14 @@ def test_an_encoder_that_knows_nothing_does_no_harm(encoded_parser, trained, exa
     assert with_it > without - 1
 
 
+def test_an_encoder_widens_the_search_unless_the_user_chose_one(encoded_parser, folder, example):
+    default = ccgctx.Settings.of()
+    assert encoded_parser.settings.parse_samples > default.parse_samples
+    own = default.changed(parse_samples=7, burn_in=0, sweeps=1)
+    parser = ccgctx.train(example.dictionary, example.sentences[:9], preset=own, pretrained=folder)
+    assert parser.settings == own
+
+
 def test_useless_vectors_are_called_out(folder, example):
     class Noise(Encoder):
         def encode(self, sentences):
