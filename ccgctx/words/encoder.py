@@ -163,6 +163,9 @@ def _use_bfloat16(network: Any) -> bool:
     can_tell = hasattr(torch.cpu, "get_capabilities") and network.device.type == "cpu"
     if not (can_tell and torch.cpu.get_capabilities().get("avx512_bf16")):
         return False
+    # torch would keep compiled code for each of a thousand shapes of batch: 400 MB, for no gain.
+    for cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(cache, "32")
     for layer in network.modules():
         if isinstance(layer, torch.nn.Linear):
             layer.to(torch.bfloat16)
