@@ -67,7 +67,7 @@ class Settings:
     """Adam's second beta."""
     weight_decay: float = 0.1
     learning_rate: float = 0.015
-    feedback_rate: float = 0.25
+    feedback_rate: float = 0.4
     """The feedback parser's share of that rate on the log, where it must stay fit to label."""
     decay: bool = True
     """Lower the learning rate in a line to zero over each stage."""
@@ -76,10 +76,10 @@ class Settings:
     clip_norm: float = 5.0
     batch_size: int = 32
     seed_epochs: int = 45
-    log_epochs: int = 2
+    log_epochs: int = 3
     rows_per_round: int = 512
     """How many rows are labelled at once before the parsers learn from them."""
-    proposals: int = 12
+    proposals: int = 8
     """Algorithm 2's N."""
     last_proposals: int = 64
     """The same in the last epoch, whose labels are the ones that count."""

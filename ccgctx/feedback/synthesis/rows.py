@@ -17,7 +17,16 @@ from ccgctx.feedback.vocabulary import Reading, is_marker
 
 # How often a simulated parse has one mistake, two, three and four.
 _MISTAKES = (3, 3, 3, 1)
-_MISTAKE_KINDS = {"rename": 5, "shift": 3, "split": 4, "merge": 6, "drop": 4, "add": 2, "symbol": 1}
+_MISTAKE_KINDS = {
+    "rename": 5,
+    "shift": 3,
+    "shift and rename": 2,
+    "split": 4,
+    "merge": 6,
+    "drop": 4,
+    "add": 2,
+    "symbol": 0.8,
+}
 # A parser that only ever corrects towards the gold form learns the requests, not the corrections.
 _TOWARDS_A_MISTAKE = 0.2
 # A user may accept a mistake, or want it mended without saying so.
@@ -26,7 +35,7 @@ _UNSAID = 0.06
 _SWAPPED_VALUE = 0.5
 _TRIES = 5
 # In a chat, users often change their minds. A row's real feedback shows whether these ones do.
-_CHANGES_MIND, _CHANGES_MIND_UNSEEN = 0.25, 0.08
+_CHANGES_MIND, _CHANGES_MIND_UNSEEN = 0.25, 0.05
 _LATER_TURN = 0.6
 _ADDS_A_SLOT = 0.55
 _SAME_START = 0.3
@@ -173,7 +182,10 @@ class Synthesis:
         free = {at for at, word in enumerate(words) if at not in taken and _may_fill(word)}
         marks = {at for at, word in enumerate(words) if word in (".", ",", "?")} - taken
         siblings = self.inventory.by_parent[slot.parent]
-        other = self.random.choice(siblings)
+        # A rare name is no harder for a user to say than a common one.
+        other = min(
+            self.random.choices(siblings, k=2), key=lambda s: len(self.inventory.by_name[s.name])
+        )
         renamed = slot._replace(name=other.name)
 
         def over(slot: Slot, start: int, stop: int) -> Slot:
@@ -182,13 +194,13 @@ class Synthesis:
         match kind:
             case "rename" if other.name != slot.name:
                 shown[:] = [renamed]
-            case "shift" if span:
+            case "shift" | "shift and rename" if span:
                 start = span.start + self.random.choice((-1, 0, 0, 1, 2))
                 stop = span.stop + self.random.choice((-2, -1, 0, 0, 1, 1, 3))
                 new = range(start, stop)
                 if new == span or not {*new} & {*span} or {*new} - {*span} - free - marks:
                     return None
-                shown[:] = [over(slot, start, stop)]
+                shown[:] = [over(slot if kind == "shift" else renamed, start, stop)]
             case "split" if len(span) > 1:
                 cuts = sorted({span.start, *self.random.choices(span[1:], k=2), span.stop})
                 shown.clear()
