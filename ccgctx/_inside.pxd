@@ -28,11 +28,12 @@ cdef class Chart:
     cdef Grammar grammar
     cdef Sentences sentences
     cdef int first, words, batch, batch_words, live_count
-    cdef uint32_t first_row, stored
+    cdef uint32_t stored
     cdef float zero
     cdef readonly int64_t applications  # of a binary rule to one split, ever; for benchmarks
     cdef float[::1] values, sums, least, scale
     cdef int32_t[::1] exponents, span_offset, summed, live
+    cdef uint32_t[::1] length_start
     cdef uint32_t[:, ::1] rows
     cdef uint64_t[:, ::1] lengths, as_left, as_right
 

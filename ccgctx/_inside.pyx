@@ -43,6 +43,7 @@ cdef enum:
     BATCH_WORDS = 256
     PRUNED_BATCH_WORDS = 64
     BATCH_SPANS = 2_304  # few enough to stay in cache
+    CACHED_FLOATS = 3_000_000  # a larger chart does not
     EMPTY = -1_000_000  # the exponent of a span with no analysis
 
 
@@ -69,7 +70,8 @@ cdef class Sentences:
 cdef class Chart:
     """Work space for one thread, reused from call to call.
 
-    values             a row of `zero`, then the stored rows, from `first_row` up to `stored`
+    values             a row of `zero`, then the rows that have been stored, up to `stored`
+    length_start       (lengths + 1,) where each length's rows start in `values`
     rows               (lengths, categories) where each row starts in `values`; 0 if there is none
     lengths            (mask words, categories) a bit for each length at which there is a row
     exponents          the power of two by which each span's values are scaled
@@ -102,8 +104,8 @@ cdef class Chart:
             self.sums = aligned_zeros(categories * widest)
             self.sums[:] = zero
         self.grammar, self.sentences, self.zero = grammar, sentences, zero
-        self.first_row = widest // LANES * LANES
-        self.values[:self.first_row] = zero
+        self.length_start = np.full(longest + 2, widest // LANES * LANES, dtype=np.uint32)
+        self.values[:self.length_start[1]] = zero
         self.least, self.scale = np.empty((2, widest), dtype=np.float32)
         self.exponents = np.zeros(spans + widest, dtype=np.int32)
         self.span_offset = np.zeros(longest + 2, dtype=np.int32)
@@ -128,6 +130,7 @@ cdef class Chart:
             _store(self, length)
             _apply_unary(self, length)  # after pruning, so that no parent outlives its child
             _note_rows(self, length)
+            self.length_start[length + 1] = self.stored
         set_float_mode(float_mode)
         return self.batch
 
@@ -143,7 +146,7 @@ cdef void _lay_out(Chart chart, int first) noexcept nogil:
         batch += 1
     if batch > LANES:
         batch -= batch % LANES  # every vector is then full and aligned
-    chart.first, chart.words, chart.batch, chart.stored = first, words, batch, chart.first_row
+    chart.first, chart.words, chart.batch, chart.stored = first, words, batch, chart.length_start[1]
     for length in range(1, words + 1):
         positions = (words - length + 1) * batch
         chart.span_offset[length + 1] = chart.span_offset[length] + (
@@ -226,7 +229,7 @@ cdef inlined _apply_rules(
     Chart chart, int length, int64_t position, int size, bint viterbi
 ) noexcept nogil:
     """Add every rule's products, at every split, to `size` positions of its parent's sums."""
-    cdef int split, word, lane, run, count = 0
+    cdef int turn, split, word, lane, run, count = 0
     cdef int64_t right_position, stride = chart.sum_stride(length)
     cdef uint64_t bits
     cdef float factor[BLOCK]
@@ -243,8 +246,13 @@ cdef inlined _apply_rules(
     cdef const float* right
     for lane in range(size):
         total[lane] = -INFINITY if viterbi else 0
-    for split in range(1, length):
+    for turn in range(length - 1):
+        # A split is followed by its mirror image, which finds the same rows in the cache.
+        split = length - 1 - turn // 2 if turn % 2 else 1 + turn // 2
         right_position, run = position + split * chart.batch, -1
+        if chart.stored > CACHED_FLOATS:
+            _send_for(chart, split, position, size)
+            _send_for(chart, length - split, right_position, size + LANES)
         left_rows, right_rows = &chart.rows[split, 0], &chart.rows[length - split, 0]
         as_left, as_right = &chart.as_left[split, 0], &chart.as_right[length - split, 0]
         if not viterbi:
@@ -271,6 +279,15 @@ cdef inlined _apply_rules(
         if run >= 0:
             _end_run(chart, run, position, stride, total, factor, size, viterbi)
     chart.applications += <int64_t>count * size
+
+
+cdef inlined _send_for(Chart chart, int length, int64_t position, int size) noexcept nogil:
+    """Memory gives these positions of every row faster at once than as the rules ask for them."""
+    cdef int64_t vector, index = chart.length_start[length] + position
+    while index < chart.length_start[length + 1]:
+        for vector in range(size // LANES):
+            prefetch(&chart.values[0] + index + vector * LANES)
+        index += chart.width(length)
 
 
 cdef inlined _end_run(

@@ -109,6 +109,14 @@ def test_even_fragments_obey_brackets():
     assert ["f"] * 5 in [node.words() for node in analysis.derivation.nodes()]
 
 
+def test_brackets_may_nest_and_touch_but_not_cross(preset_parser):
+    words = ["the", "old", "man", "slept"]
+    nested = ccgctx.Sentence(words, spans=[(1, 3), (0, 3), (3, 4), (0, 4), (0, 3)])
+    assert preset_parser.parse(nested).derivation.words() == words
+    with pytest.raises(InputError, match="two brackets overlap"):
+        preset_parser.parse(ccgctx.Sentence(words, spans=[(0, 4), (1, 3), (0, 2)]))
+
+
 def test_no_sentence_is_left_out_for_pruning(example):
     harsh = ccgctx.Settings.of().changed(beam=0.9, least_rule_weight=0.1, burn_in=1, sweeps=1)
     parser = train(*example[:2], preset=harsh)

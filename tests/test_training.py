@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import ccgctx
-from ccgctx import Bracketed, InputError, PoorFitWarning, Settings, evaluate, train
+from ccgctx import Bracketed, InputError, Parser, PoorFitWarning, Settings, evaluate, train
 from ccgctx._util.archive import read_archive, write_archive
 from ccgctx.example import example_files
 from ccgctx.learn import checkpoint, training
@@ -101,6 +101,20 @@ def test_resuming_on_other_input_is_refused(changed, example, tmp_path):
     }[changed]
     with pytest.raises(InputError, match=f"differ in their {changed}"):
         train(**inputs, checkpoint=tmp_path / "checkpoint", resume=True)
+
+
+def test_ctrl_c_while_the_model_is_saved_does_not_lose_it(command, tmp_path, monkeypatch):
+    save = Parser.save
+
+    def interrupt(*_):
+        monkeypatch.setattr(Parser, "save", save)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(Parser, "save", interrupt)
+    dictionary, text, _ = example_files()
+    options = "--preset", "paper", "--burn-in", 0, "--sweeps", 1
+    command("train", "--dictionary", dictionary, "--text", text, *options, "-o", "model")
+    assert len(Parser.load(tmp_path / "model").report.history) == 1
 
 
 @pytest.mark.skipif(os.name == "nt", reason="sends POSIX signals")

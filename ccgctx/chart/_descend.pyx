@@ -18,6 +18,7 @@ import numpy as np
 cdef enum:
     NONE = -1
     UNVISITED = -2
+    MOST_EDGES = 500_000  # kept from one sample for the next
 
 # One way to build a constituent. A unary edge has no right child, a word has neither.
 cdef struct Edge:
@@ -118,6 +119,8 @@ cdef class Descent:
                     self._forget()
                     self.root_draws = self._new_draws()
                     for sample in range(sizes.shape[1] if self.root_count else 0):
+                        if self.edge_count > MOST_EDGES:
+                            self._forget()
                         root = self._visit(self._choose_root(), 0, self.chart.words)
                         end = self._expand(root, start)
                         sizes[sentence, sample] = end - start

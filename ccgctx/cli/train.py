@@ -148,7 +148,10 @@ def train(
             if checkpoint and checkpoint.exists():
                 interruption.add_note("To carry on, add --resume to the same command.")
             raise
-    parser.save(output)
+    try:
+        parser.save(output)
+    except KeyboardInterrupt:  # saving takes a moment, and training again would take long
+        parser.save(output)
     if checkpoint:
         checkpoint.unlink(missing_ok=True)
     for reason, count in unconverted.items():

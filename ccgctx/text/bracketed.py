@@ -39,6 +39,13 @@ class Bracketed:
     def __post_init__(self) -> None:
         if not all(0 <= start < end <= len(self.tokens) for start, end in self.spans):
             raise InputError("a bracket is empty, or lies outside its sentence")
+        open_ends = [len(self.tokens)]
+        for start, end in sorted(self.spans, key=lambda span: (span[0], -span[1])):
+            while open_ends[-1] <= start:
+                open_ends.pop()
+            if end > open_ends[-1]:
+                raise InputError("two brackets overlap, and neither lies inside the other")
+            open_ends.append(end)
         categories: dict[int, Category] = {}
         for place, category in self.corrections:
             if not (0 <= place < len(self.tokens) and isinstance(category, Category)):
