@@ -39,7 +39,6 @@ def _from_1(contents: Contents) -> Contents:
             "most_candidates": 40,
             "profile_share": 0.02,
             "other_casing": 0.8,
-            "pattern_share": 0.8,
             "casing_scale": 1.5,
             "neighbour_features": 512,
             "punctuation_cost": 30,

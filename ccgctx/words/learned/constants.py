@@ -16,8 +16,6 @@ class Constants(NamedTuple):
     """The tagger sees the supertags of a word that are likelier than this."""
     other_casing: float
     """How far an unlisted word follows another casing of it that is listed."""
-    pattern_share: float
-    """How far an unlisted word follows a pattern that it fits."""
     casing_scale: float
     """Of the guesser's features for the entries of a word's other casing."""
     neighbour_features: int
@@ -31,6 +29,8 @@ class Constants(NamedTuple):
     short_suffix: int
     longest_word: int
     """These six bound the features of a spelling; see `ccgctx.words.learned.spelling`."""
+    pattern_share: float = 0.8
+    """How far an unlisted word follows a pattern. Some files lack it, so this default must stay."""
 
 
 CONSTANTS = Constants(
@@ -40,7 +40,6 @@ CONSTANTS = Constants(
     most_candidates=40,
     profile_share=0.02,
     other_casing=0.8,
-    pattern_share=0.8,
     casing_scale=1.5,
     neighbour_features=512,
     punctuation_cost=30,
@@ -50,4 +49,5 @@ CONSTANTS = Constants(
     longest_shape=5,
     short_suffix=2,
     longest_word=30,
+    pattern_share=0.8,
 )
