@@ -12,7 +12,7 @@ from unittest.mock import patch
 import torch
 import transformers
 from tasks import ENGLISH
-from timing import command, show, train_command
+from timing import THIS, command, show
 
 import ccgctx
 
@@ -58,7 +58,7 @@ def parsing_seconds(model: Path, sentences) -> tuple[float, float]:
 
 def xlm_r_rows(corpora: Path, scratch: Path, repeats: int):
     (dictionary, text, _), model, one = ENGLISH.files(corpora), scratch / "xlm-r", scratch / "one"
-    yield f"Train {ENGLISH}", _cost(train_command(dictionary, text, model, "--pretrained", XLM_R))
+    yield f"Train {ENGLISH}", _cost(THIS.train(dictionary, text, model, "--pretrained", XLM_R))
     sentences = [list(gold.words) for gold in ENGLISH.load(corpora, "test")["gold"]]
     sentences = sentences[:PARSED_SENTENCES]
     one.write_text(" ".join(sentences[0]), "utf-8")
@@ -78,7 +78,7 @@ def growth_rows(corpora: Path, scratch: Path, copies: int):
     lines, costs = text.read_text("utf-8").splitlines() * copies, []
     for chosen in (lines[: len(lines) // 10], lines):
         part.write_text("\n".join(chosen), "utf-8")
-        training = train_command(dictionary, part, model, "--pretrained", SMALL)
+        training = THIS.train(dictionary, part, model, "--pretrained", SMALL)
         parsing = command("parse", model, part, "--tokenized", "--format", "auto", "--threads", 2)
         costs.append((training.processor_seconds, parsing.processor_seconds))
         yield f"{sum(len(line.split()) for line in chosen):,}", _cost(training), _cost(parsing)

@@ -85,7 +85,6 @@ class Build(NamedTuple):
 
 
 THIS = Build("This build", ROOT)
-train_command = THIS.train
 
 
 def command(*arguments, repeats=1):

@@ -16,6 +16,7 @@ MAX_DICTIONARY_CATEGORIES = 5_000
 MAX_LINE_CHARACTERS = 5_000_000
 MAX_MODEL_BYTES = 4 * 2**30  # unpacked
 MAX_NBEST = 1_000
+MAX_WARNINGS = 20  # of one kind; the input is still read
 
 
 def short_enough(sentences: Iterable[Item], length: Callable[[Any], int] = len) -> Iterator[Item]:

@@ -5,11 +5,11 @@ import re
 from typing import NamedTuple
 
 from ccgctx._util.errors import InputError, warn
+from ccgctx._util.limits import MAX_WARNINGS
 from ccgctx.grammar.category import Category
 
 USUAL_ATOM = re.compile(r"\b(S|NP?|PP|PR|conj|[LR]RB|[LR]QU|PUNCT)\b|^[.,:;]$", re.IGNORECASE)
 _CCGBANK_FEATURE = re.compile("adj|asup|[bq]?em|dcl|expl|for|frg|intj|inv|num|poss|pss|thr")
-_MAX_WARNINGS = 20
 
 Place = tuple[str, int]
 """A file and a line."""
@@ -49,7 +49,7 @@ def check_atoms(sightings: dict[tuple[Category, str], Place], categories: list[C
             elif (hint := _hint(atom.name, sound, 0.6)) or atom.name not in yielded & inside:
                 fault = f"nothing {'takes' if atom.name in yielded else 'yields'} {atom.name}"
                 doubts.setdefault(fault + hint, place)
-    for doubt, place in list(doubts.items())[:_MAX_WARNINGS]:
+    for doubt, place in list(doubts.items())[:MAX_WARNINGS]:
         warn(doubt, *place)
 
 

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from itertools import chain, islice
 
 from ccgctx._util.errors import InputError, warn
-from ccgctx._util.limits import MAX_DICTIONARY_CATEGORIES, MAX_DICTIONARY_ENTRIES
+from ccgctx._util.limits import MAX_DICTIONARY_CATEGORIES, MAX_DICTIONARY_ENTRIES, MAX_WARNINGS
 from ccgctx.grammar.category import Category, parse_category, unifies
 from ccgctx.grammar.derivation import Derivation
 from ccgctx.grammar.meanings import NO_MEANING, Meaning
@@ -26,7 +26,6 @@ COORDINATORS = frozenset(map(parse_category, (r"(var\var)/var", r"(X\X)/X")))
 """How NLTK and the textbooks write `conj`."""
 STRAIGHT_QUOTES = str.maketrans("‘’ʼ“”„", "'''" + '"' * 3)
 
-_MAX_WARNINGS = 20
 _SPACES = re.compile(r"\s+")
 
 
@@ -146,7 +145,7 @@ class Dictionary(Mapping[str, Mapping[Category, float]]):
 
     def check_patterns(self, places: Mapping[str, tuple[str, int]]) -> None:
         """Warn of words that look like mistyped patterns. `places` are their files and lines."""
-        for word, hint in islice(mistyped_patterns(self._entries).items(), _MAX_WARNINGS):
+        for word, hint in islice(mistyped_patterns(self._entries).items(), MAX_WARNINGS):
             warn(hint, *places.get(word, (None, None)))
 
     @property

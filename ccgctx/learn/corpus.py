@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ccgctx._util.errors import InputError, PoorFitWarning, warn
-from ccgctx._util.limits import MAX_SENTENCE_TOKENS
+from ccgctx._util.limits import MAX_SENTENCE_TOKENS, MAX_WARNINGS
 from ccgctx.chart.trees import Trees
 from ccgctx.grammar.category import Category
 from ccgctx.grammar.derivation import Derivation
@@ -34,7 +34,6 @@ Sentences = Iterable[RawSentence] | Callable[[Tokenizer], Iterable[RawSentence]]
 """The sentences, or a function that reads them with the tokenizer that it is given."""
 
 _LITTLE = 0.2  # the share of tokens known, or of sentences parsed, that deserves a warning
-_MAX_WARNINGS = 20
 
 
 @dataclass(frozen=True)
@@ -146,9 +145,9 @@ class Corpus:
             if sentence.is_constrained and not has_tree
         ]
         unmet.sort(key=lambda sentence: (sentence.path or "", sentence.line or 0))
-        for sentence in unmet[:_MAX_WARNINGS]:
+        for sentence in unmet[:MAX_WARNINGS]:
             warn(f"{UNMET}, so the sentence is left out", sentence.path, sentence.line)
-        if more := unmet[_MAX_WARNINGS:]:
+        if more := unmet[MAX_WARNINGS:]:
             warn(f"the same holds for {len(more):,} more")
 
 

@@ -114,13 +114,9 @@ class Sampler:
         trees = self._in_every_shard(first_trees, 0)
         nothing = Counts.of(Trees.none(self.tables, 0))
         tally = Tally(self.data.text.token_word, Rows.tally([], [], [], len(self.data.text.words)))
-        posteriors = Rows.stack(
-            [
-                self._posteriors([own.token_supertags(shard.text.token_start)])
-                for own, shard in zip(trees, self.shards, strict=True)
-            ]
-        )
-        counts, supertags = self.count(trees), self.supertags(trees)
+        tags = self._shard_supertags(trees)
+        posteriors = Rows.stack([self._posteriors([own]) for own in tags])
+        counts, supertags = self.count(trees), self._with_gold(tags)
         return State(trees, counts, supertags, posteriors, {}, {}, (), nothing, tally)
 
     def sweep(self, state: State) -> State:
@@ -206,8 +202,11 @@ class Sampler:
 
     def supertags(self, trees: Sequence[Trees]) -> NDArray[np.int32]:
         """Of every token of the training text; `UNKNOWN` where its sentence has no tree."""
-        starts = [shard.text.token_start for shard in self.shards]
-        return self._with_gold(list(map(Trees.token_supertags, trees, starts)))
+        return self._with_gold(self._shard_supertags(trees))
+
+    def _shard_supertags(self, trees: Sequence[Trees]) -> list[NDArray[np.int32]]:
+        pairs = zip(trees, self.shards, strict=True)
+        return [own.token_supertags(shard.text.token_start) for own, shard in pairs]
 
     def _with_gold(self, supertags: Sequence[NDArray[np.int32]]) -> NDArray[np.int32]:
         """Each raw shard's supertags, and then the gold trees'."""
